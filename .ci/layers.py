@@ -22,6 +22,8 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "analyzer/launch/": (IR, FLOW, INPUTS, "analyzer/interp/"),
     "checks/": ("analyzer/",),
     "driver/": (PUBLIC, "frontends/", "analyzer/", "checks/"),
+    "commands/": ("analyzer/", "checks/", "driver/"),
+    "driver/worker/": (PUBLIC, "frontends/", "analyzer/", "checks/", "commands/", "driver/"),
     # libkcheck is loaded into hosts that have their own LLVM, so it only talks to the worker.
     "driver/library/": (PUBLIC, "driver/"),
     "cli/": (PUBLIC,),

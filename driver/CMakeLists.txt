@@ -23,7 +23,7 @@ set_target_properties(libkcheck PROPERTIES OUTPUT_NAME kcheck EXPORT_NAME kcheck
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # The worker program but for main(), so that tests and fuzzers can link it.
-file(GLOB sources CONFIGURE_DEPENDS *.c worker/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c worker/*.c ${PROJECT_SOURCE_DIR}/commands/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/(catalog|main|protocol|settings)\\.c$")
 add_library(kcheck_driver STATIC ${sources})
 target_link_libraries(kcheck_driver PUBLIC kcheck_checks kcheck_frontends kcheck_protocol)

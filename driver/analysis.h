@@ -3,7 +3,7 @@
 #define KCHECK_DRIVER_ANALYSIS_H
 
 #include "analyzer/inputs/facts.h"
-#include "checks/check.h"
+#include "checks/core/check.h"
 
 // Takes part in the one launch of `kcheck run`.
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef KCHECK_DRIVER_FOLD_H
 #define KCHECK_DRIVER_FOLD_H
 
-#include "checks/finding.h"
+#include "checks/core/finding.h"
 
 // Also sorts the findings: those in the file `path` first, then by position.
 void fold_findings(GPtrArray *findings, const char *path);

@@ -2,7 +2,7 @@
 #ifndef KCHECK_ANALYZER_INTERP_FORMAT_H
 #define KCHECK_ANALYZER_INTERP_FORMAT_H
 
-#include "analyzer/ir/ops.h"
+#include "analyzer/ir/ops/ops.h"
 
 #include <glib.h>
 

@@ -2,7 +2,7 @@
 // and gathering. The formulas are those of OpenCL's "Image Addressing and Filtering".
 #include "analyzer/interp/image_texel.h"
 
-#include "analyzer/ir/ops_math.h"
+#include "analyzer/ir/ops/math.h"
 
 enum {
     CUBE_FACES = 6,

@@ -2,7 +2,7 @@
 // where they lie and how they hold a number, and its channel order says which colour each one is.
 #include "analyzer/interp/image_texel.h"
 
-#include "analyzer/ir/ops_math.h"
+#include "analyzer/ir/ops/math.h"
 
 enum {
     FIRST_ORDER = 0x10b0,

@@ -2,7 +2,7 @@
 #ifndef KCHECK_ANALYZER_IR_OBJECT_H
 #define KCHECK_ANALYZER_IR_OBJECT_H
 
-#include "analyzer/ir/ops.h"
+#include "analyzer/ir/ops/ops.h"
 #include "analyzer/source/source.h"
 
 typedef enum {

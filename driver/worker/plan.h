@@ -2,8 +2,8 @@
 #ifndef KCHECK_DRIVER_WORKER_PLAN_H
 #define KCHECK_DRIVER_WORKER_PLAN_H
 
+#include "commands/run/run.h"
 #include "driver/protocol.h"
-#include "driver/run.h"
 #include "frontends/frontend.h"
 
 typedef struct {

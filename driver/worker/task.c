@@ -2,7 +2,7 @@
 #include "driver/worker/task.h"
 
 #include "base/error.h"
-#include "checks/layout_report.h"
+#include "commands/layout/report.h"
 #include "driver/worker/merge.h"
 #include "driver/worker/plan.h"
 #include "driver/worker/report.h"

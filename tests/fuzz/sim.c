@@ -1,5 +1,5 @@
 // Fuzzes the reader of .sim files, and the launches that it makes.
-#include "driver/run_sim.h"
+#include "commands/run/sim.h"
 #include "tests/fuzz/sample_kernel.h"
 
 // A long range is valid, and only slows the search.

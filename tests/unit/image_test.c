@@ -1,7 +1,7 @@
 // Texel formats and sampling. The sampled images hold each texel's own index.
 #include "analyzer/interp/image.h"
 
-#include "analyzer/ir/ops_math.h"
+#include "analyzer/ir/ops/math.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>

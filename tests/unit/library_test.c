@@ -1,5 +1,5 @@
 // The built-ins, expanded into a builder of this test's own that evaluates each operation at once.
-#include "analyzer/ir/library.h"
+#include "analyzer/ir/library/library.h"
 
 #include <math.h>
 #include <setjmp.h>

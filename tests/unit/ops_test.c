@@ -1,5 +1,5 @@
 // The pure operations: known values, rounding against the processor's, and loops that agree.
-#include "analyzer/ir/ops_forms.h"
+#include "analyzer/ir/ops/forms.h"
 
 #include <fenv.h>
 #include <glib.h>

@@ -5,8 +5,8 @@
 #ifndef KCHECK_ANALYZER_IR_SPIRV_LOWER_H
 #define KCHECK_ANALYZER_IR_SPIRV_LOWER_H
 
-#include "analyzer/ir/draft.h"
-#include "analyzer/ir/library.h"
+#include "analyzer/ir/library/library.h"
+#include "analyzer/ir/passes/draft.h"
 #include "analyzer/ir/spirv/parse.h"
 #include "base/error.h"
 

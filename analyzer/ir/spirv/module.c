@@ -1,6 +1,6 @@
 // Reads a module, and builds a kernel: lowers it with its calls inlined, runs the passes, and
 // validates the result.
-#include "analyzer/ir/passes.h"
+#include "analyzer/ir/passes/passes.h"
 #include "analyzer/ir/spirv/lower.h"
 
 static bool entries_are_defined(const SpirvModule *spirv, GError **error) {

@@ -1,0 +1,34 @@
+// The passes that turn a freshly lowered draft into a kernel. Each needs the draft's order to be
+// up to date, and leaves it so.
+#ifndef KCHECK_ANALYZER_IR_PASSES_PASSES_H
+#define KCHECK_ANALYZER_IR_PASSES_PASSES_H
+
+#include "analyzer/ir/passes/draft.h"
+
+// Per object: if it is a variable that SSA values can stand for, the size of its smallest access;
+// otherwise 0. `copies` counts the copies to and from such variables, which count as accesses
+// only if it is not NULL. Free the result with g_free.
+uint8_t *find_promotable(const Draft *draft, uint32_t *copies);
+
+// Turns the copies to and from promotable variables into loads and stores.
+void split_copies(Draft *draft, const uint8_t *promotable);
+
+// Replaces variables by SSA values. Returns whether there were any.
+bool promote_variables(Draft *draft, const uint8_t *promotable);
+
+// Folds instructions and branches, and merges equal values. Returns whether an edge was removed.
+bool simplify(Draft *draft);
+
+// Also sets the mask of the used lanes in each load.
+void remove_dead_code(Draft *draft);
+
+// Moves IR_BY_CAST from the casts to the accesses that they lead to.
+void mark_cast_accesses(Draft *draft);
+
+// Runs the passes above until they find no more to do.
+void draft_optimise(Draft *draft);
+
+// Lays the draft out as ir.h describes, in `kernel`, which has only its arena and its name so far.
+void draft_finish(Draft *draft, IrKernel *kernel);
+
+#endif

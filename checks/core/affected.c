@@ -1,0 +1,116 @@
+// Compares what a kernel requires with each target's facts, and words the result.
+#include "checks/core/affected.h"
+
+#include <inttypes.h>
+
+const TargetProfile *affected_profile(const CheckContext *context, unsigned index) {
+    return target_profile(context->targets, index, context->source->api);
+}
+
+// The TargetProfiles that fall short. `recount` may be NULL.
+static GPtrArray *falling_short(const CheckContext *context, Requirement need,
+                                const Recount *recount) {
+    GPtrArray *profiles = g_ptr_array_new();
+    for (unsigned i = 0; i < context->targets->targets->len; i++) {
+        const TargetProfile *profile = affected_profile(context, i);
+        if (!profile || profile->facts[need.fact] == TARGET_UNKNOWN)
+            continue;
+        bool recounts = recount && target_has(profile, recount->quirk);
+        if ((uint64_t)profile->facts[need.fact] < (recounts ? recount->amount : need.amount))
+            g_ptr_array_add(profiles, (void *)profile);
+    }
+    return profiles;
+}
+
+bool affected_any(const CheckContext *context, Requirement need) {
+    g_autoptr(GPtrArray) profiles = falling_short(context, need, NULL);
+    return profiles->len > 0;
+}
+
+Severity affected_severity(const CheckContext *context, bool opted_in) {
+    if (context->targets->named)
+        return SEVERITY_ERROR;
+    return opted_in ? SEVERITY_NOTE : SEVERITY_WARNING;
+}
+
+char *join_names(const GPtrArray *names) {
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < names->len; i++) {
+        if (i > 0)
+            g_string_append(text, i + 1 == names->len ? " and " : ", ");
+        g_string_append(text, names->pdata[i]);
+    }
+    return g_string_free(text, false);
+}
+
+// "apple and intel", or for a limit "nvidia (49152) and apple (32768)".
+static char *name_profiles(const GPtrArray *profiles, TargetFact fact) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < profiles->len; i++) {
+        const TargetProfile *profile = profiles->pdata[i];
+        g_ptr_array_add(names, target_fact_is_feature(fact)
+                                   ? g_strdup(profile->target)
+                                   : g_strdup_printf("%s (%" PRId64 ")", profile->target,
+                                                     profile->facts[fact]));
+    }
+    return join_names(names);
+}
+
+static void add_profiles(Finding *finding, const GPtrArray *profiles) {
+    for (unsigned i = 0; i < profiles->len; i++)
+        finding_add_target(finding, ((const TargetProfile *)profiles->pdata[i])->target);
+}
+
+void affected_add_targets(const CheckContext *context, Finding *finding, Requirement need) {
+    g_autoptr(GPtrArray) profiles = falling_short(context, need, NULL);
+    add_profiles(finding, profiles);
+}
+
+static Finding *report(CheckContext *context, Requirement need, Position at, const char *what,
+                       const Recount *recount) {
+    g_autoptr(GPtrArray) profiles = falling_short(context, need, recount);
+    if (profiles->len == 0)
+        return NULL;
+    g_autofree char *names = name_profiles(profiles, need.fact);
+    Severity severity = affected_severity(context, need.opted_in);
+    Finding *finding =
+        target_fact_is_feature(need.fact)
+            ? check_report(context, severity, at, "%s, which %s %s", what, names,
+                           profiles->len == 1 ? "lacks" : "lack")
+            : check_report(context, severity, at, "%s, which exceeds the limit of %s", what, names);
+    add_profiles(finding, profiles);
+    return finding;
+}
+
+Finding *affected_report(CheckContext *context, Requirement need, Position at, const char *format,
+                         ...) {
+    va_list args;
+    va_start(args, format);
+    g_autofree char *what = g_strdup_vprintf(format, args);
+    va_end(args);
+    return report(context, need, at, what, NULL);
+}
+
+Finding *affected_report_recounted(CheckContext *context, Requirement need, Position at,
+                                   const char *what, Recount recount) {
+    g_autoptr(GPtrArray) plainly = falling_short(context, need, NULL);
+    Finding *finding = report(context, need, at, plainly->len ? what : recount.what, &recount);
+    if (plainly->len > 0 && finding && finding->targets->len > plainly->len)
+        finding_detail(finding, "%s", recount.what);
+    return finding;
+}
+
+GPtrArray *affected_having(const CheckContext *context, TargetFact feature) {
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned i = 0; i < context->targets->targets->len; i++) {
+        const TargetProfile *profile = affected_profile(context, i);
+        if (profile && target_has(profile, feature))
+            g_ptr_array_add(names, (void *)profile->target);
+    }
+    return names;
+}
+
+void affected_add_names(Finding *finding, const GPtrArray *names) {
+    for (unsigned i = 0; i < names->len; i++)
+        finding_add_target(finding, names->pdata[i]);
+}

@@ -1,0 +1,72 @@
+// What a check is given, and how it reports. A check is one function and one row in table.c.
+#ifndef KCHECK_CHECKS_CORE_CHECK_H
+#define KCHECK_CHECKS_CORE_CHECK_H
+
+#include "analyzer/ir/module.h"
+#include "analyzer/launch/explore.h"
+#include "analyzer/target/target.h"
+#include "checks/core/finding.h"
+
+// What one kernel of a file says about the others.
+typedef struct {
+    GHashTable *guarding_counts; // the names of the counts that ids are compared with
+    GHashTable *unread_counts;   // the name of a count, by the Finding that notes it as unread
+} FileFacts;
+
+typedef struct {
+    FileFacts *file;
+    const Source *source;
+    const IrModule *module;
+    const TargetSet *targets;
+    uint32_t kernel_index;
+    IrBuildOptions build_options;
+    const IrKernel *kernel;
+    const Flow *flow;
+    const Program *program; // NULL under --no-run
+
+    // The launches that were run, likeliest first. Under `kcheck run` there is just one, so a
+    // check that confirms through these confirms again on replay.
+    GPtrArray *trials;
+    bool single_launch; // this is `kcheck run`
+    uint64_t max_steps; // for each further run that a check makes
+    uint64_t max_memory;
+
+    const char *check;   // the one that is running
+    GPtrArray *findings; // of the whole file; repeats across kernels are folded afterwards
+    // Per object: a finding already explains it, so its races and undefined reads are dropped.
+    bool *explained;
+    const char *left_out; // what a check had no runs left for; the summary says so
+} CheckContext;
+
+typedef void CheckFunction(CheckContext *context);
+
+typedef struct {
+    const char *name;
+    CheckFunction *run;
+} Check;
+
+// In the order in which they run: a check comes before those whose findings it stands for.
+extern const Check check_table[];
+extern const size_t check_count;
+
+// Adds a finding with the static verdict. The context owns it.
+Finding *check_report(CheckContext *context, Severity severity, Position at, const char *format,
+                      ...) G_GNUC_PRINTF(4, 5);
+
+// The place of an instruction, with columns. `name` is as for source_span.
+Position check_position(const CheckContext *context, IrValue inst, const char *name);
+void check_relate_calls(const CheckContext *context, Finding *finding, IrValue inst);
+void check_relate_object(const CheckContext *context, Finding *finding, IrObjectId id);
+
+// The first trial that executed the instruction, or NULL.
+const Trial *check_trial_reaching(const CheckContext *context, IrValue inst);
+
+// Runs a launch once more, showing the `watched` instructions to the observer. Free the result.
+Run *check_rerun(const CheckContext *context, const Launch *launch, const bool *watched,
+                 Observer *observer, void *observer_context);
+
+// Records what a run of `launch` showed, and how to show it again.
+void check_confirm(const CheckContext *context, Finding *finding, const Launch *launch,
+                   const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+#endif

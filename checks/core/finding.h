@@ -1,0 +1,61 @@
+// A finding: one cause, where it is, what showed it, and what to do about it.
+#ifndef KCHECK_CHECKS_CORE_FINDING_H
+#define KCHECK_CHECKS_CORE_FINDING_H
+
+#include "analyzer/source/source.h"
+
+typedef enum {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+} Severity;
+
+typedef enum {
+    VERDICT_STATIC,
+    VERDICT_UNCONFIRMED,
+    VERDICT_CONFIRMED,
+} Verdict;
+
+typedef struct {
+    Position at;
+    const char *message;
+    bool is_repeat; // the fault shows here too, and was folded into this finding
+} Related;
+
+// Replaces the columns [column, end_column) of one line.
+typedef struct {
+    Position at;
+    const char *replacement;
+} Edit;
+
+typedef struct {
+    Arena *arena;
+    const char *check;
+    Severity severity;
+    Verdict verdict;
+    Position at;
+    const char *kernel; // NULL if it is about the whole file
+    GPtrArray *kernels; // the names of all that share it, `kernel` first
+    const char *message;
+    const char *help;    // may be NULL
+    const char *witness; // what a run showed; NULL unless confirmed
+    GPtrArray *replay;   // launch options from "--kernel" on; NULL unless confirmed
+    GArray *related;     // Related
+    GPtrArray *details;  // strings that belong to no position
+    GPtrArray *targets;  // names of the targets that it affects; empty if it is about all
+    GArray *edits;       // Edit; together they mend it and keep the author's meaning
+} Finding;
+
+int position_compare(Position a, Position b);
+
+Finding *finding_new(const char *check, Severity severity, Position at, const char *message);
+void finding_free(Finding *finding);
+
+void finding_relate(Finding *finding, Position at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void finding_detail(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void finding_help(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void finding_add_kernel(Finding *finding, const char *name);
+void finding_add_target(Finding *finding, const char *name);
+void finding_add_edit(Finding *finding, Position at, const char *replacement);
+
+#endif

@@ -1,0 +1,64 @@
+// buffer-alias: views of one binding or object that disagree about the size of an element.
+// This file sorts the accesses by region and gives each region at most one finding.
+#include "checks/intent/buffer_alias/views.h"
+
+#include "analyzer/ir/dominators.h"
+
+typedef Finding *Finder(const Region *region);
+
+char *alias_view_name(const CheckContext *context, IrValue access) {
+    g_autofree char *name = access_name(context->flow, ir_arg(context->kernel, access, 0));
+    const char *builtin = context->kernel->sites[context->kernel->insts[access].site].spelling;
+    if (builtin != NULL &&
+        (g_str_has_prefix(builtin, "vload") || g_str_has_prefix(builtin, "vstore")))
+        return g_strdup_printf("%s of '%s'", builtin, name);
+    bool is_cast = (context->kernel->insts[access].flags & IR_BY_CAST) != 0;
+    return g_strdup_printf("%s'%s'", is_cast ? "a cast of " : "", name);
+}
+
+static Graph list_objects(const Flow *flow, Arena *arena) {
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(GraphEdge));
+    for (IrObjectId id = 1; id < flow->kernel->object_count; id++)
+        if (!flow->kernel->objects[id].is_hidden && flow->kernel->objects[id].space != SPACE_IMAGE)
+            graph_add_edge(edges, flow_object_region(flow, id), id);
+    return graph_from_edges(arena, flow->kernel->object_count + 2, edges);
+}
+
+static Graph list_accesses(const Flow *flow, Arena *arena) {
+    const IrKernel *kernel = flow->kernel;
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(GraphEdge));
+    for (uint32_t rank = 0; rank < kernel->block_count; rank++) {
+        const IrBlock *block = &kernel->blocks[flow->ranked[rank]];
+        for (IrValue value = block->first; value < block->end; value++)
+            if (kernel->insts[value].op == IR_LOAD || flow_write_target(kernel, value) != IR_NONE)
+                graph_add_edge(edges, flow_region(flow, ir_arg(kernel, value, 0)), value);
+    }
+    return graph_from_edges(arena, kernel->object_count + 2, edges);
+}
+
+static void check_region(const Region *region) {
+    static Finder *const finders[] = {alias_find_readonly_written, alias_find_loose_stride,
+                                      alias_find_unscaled_index,   alias_find_mixed_scalars,
+                                      alias_note_blocks,           alias_note_casts};
+    const Finding *finding = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(finders) && finding == NULL; i++)
+        finding = finders[i](region);
+    if (finding == NULL || finding->severity == SEVERITY_NOTE)
+        return;
+    for (uint32_t i = 0; i < region->object_count; i++)
+        region->context->explained[region->objects[i]] = true;
+}
+
+void check_buffer_alias(CheckContext *context) {
+    Arena *arena = arena_new();
+    Graph objects = list_objects(context->flow, arena);
+    Graph accesses = list_accesses(context->flow, arena);
+    for (uint32_t id = 1; id < context->kernel->object_count; id++) {
+        Region region = {.context = context};
+        region.objects = graph_targets(&objects, id, &region.object_count);
+        region.accesses = graph_targets(&accesses, id, &region.access_count);
+        if (region.object_count > 0 && region.access_count > 0)
+            check_region(&region);
+    }
+    arena_free(arena);
+}

@@ -1,0 +1,205 @@
+// Finds one index used unscaled on two views whose elements differ in size, on one path.
+#include "checks/intent/buffer_alias/views.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_CANDIDATES = 128,
+    MAX_ALIGNMENT_GAP = 15,
+    MAX_PAIRS = 4, // that are put to a run
+};
+
+// An access as `base[index]`.
+typedef struct {
+    IrValue access, index;
+    uint64_t stride;
+    FlowPolynomial base, position;
+} Subscript;
+
+typedef struct {
+    const IrKernel *kernel;
+    const Subscript *first, *second;
+    GHashTable *pending; // by item: its Access through the first view since its last barrier
+    Access seen[2];
+} Watch;
+
+static bool find_subscript(const Flow *flow, IrValue access, Subscript *out) {
+    const IrKernel *kernel = flow->kernel;
+    if (kernel->insts[access].op == IR_COPY || kernel->insts[access].op == IR_ASYNC_COPY)
+        return false;
+    IrValue pointer = ir_arg(kernel, access, 0);
+    while (kernel->insts[pointer].op == IR_OFFSET ||
+           (kernel->insts[pointer].op == IR_INDEX &&
+            kernel->insts[ir_arg(kernel, pointer, 1)].op == IR_CONST))
+        pointer = ir_arg(kernel, pointer, 0);
+    if (kernel->insts[pointer].op != IR_INDEX || flow->origins[pointer] == 0)
+        return false;
+    out->access = access;
+    out->index = ir_arg(kernel, pointer, 1);
+    out->stride = kernel->insts[pointer].imm;
+    flow_polynomial(flow, ir_arg(kernel, pointer, 0), &out->base);
+    flow_polynomial(flow, out->index, &out->position);
+    out->position.constant = 0;
+    return out->position.term_count > 0;
+}
+
+// The rows and the columns of one array have different strides too, but are one view.
+static bool are_two_views(const Flow *flow, const Subscript *a, const Subscript *b) {
+    const IrKernel *kernel = flow->kernel;
+    const IrObject *first = accessed_object(flow, a->access);
+    const IrObject *second = accessed_object(flow, b->access);
+    if (first != second)
+        return first->storage == second->storage;
+    return ((kernel->insts[a->access].flags ^ kernel->insts[b->access].flags) & IR_BY_CAST) ||
+           (access_size(kernel, a->access) == a->stride &&
+            access_size(kernel, b->access) == b->stride);
+}
+
+// A pointer that is moved by bytes or by scalars and then cast is indexed in the units of neither.
+static bool spans_elements(const IrKernel *kernel, const Subscript *subscript) {
+    return access_size(kernel, subscript->access) > subscript->stride;
+}
+
+// After one header, arrays of two blocks may start apart by their alignment alone.
+static bool start_together(const Flow *flow, const Subscript *a, const Subscript *b) {
+    FlowPolynomial gap = a->base;
+    bool are_blocks = accessed_object(flow, a->access) != accessed_object(flow, b->access);
+    int64_t slack = are_blocks ? MAX_ALIGNMENT_GAP : 0;
+    return flow_polynomial_add(&gap, &b->base, -1) && gap.term_count == 0 &&
+           gap.constant >= -slack && gap.constant <= slack;
+}
+
+// A loop over the tail goes on with the counter of the loop over whole vectors.
+static bool continues(const Flow *flow, const Subscript *a, const Subscript *b) {
+    const FlowInduction *counter = flow_induction(flow, flow_strip_width(flow->kernel, b->index));
+    return counter != NULL && flow_induction(flow, counter->initial) != NULL &&
+           counter->initial == flow_strip_width(flow->kernel, a->index);
+}
+
+// `xyz[3 * i]` beside a view of 3-vectors, each of which takes the room of four.
+static bool skips_padding(const Subscript *scalars, const Subscript *vectors) {
+    FlowPolynomial gap = scalars->position;
+    return vectors->stride == 4 * scalars->stride &&
+           flow_polynomial_add(&gap, &vectors->position, -3) && gap.term_count == 0;
+}
+
+static bool is_triples(const Subscript *a, const Subscript *b) {
+    return skips_padding(a, b) || skips_padding(b, a);
+}
+
+static bool is_unscaled(const Flow *flow, const Subscript *a, const Subscript *b) {
+    return a->stride != b->stride &&
+           (flow_polynomial_equal(&a->position, &b->position) || continues(flow, a, b) ||
+            is_triples(a, b)) &&
+           start_together(flow, a, b) && are_two_views(flow, a, b) &&
+           !spans_elements(flow->kernel, a) && !spans_elements(flow->kernel, b);
+}
+
+static void reset(void *state) {
+    g_hash_table_remove_all(((Watch *)state)->pending);
+}
+
+// A barrier starts a new phase, in which items may well divide the memory in another way.
+static bool observe(void *state, const Sample *sample) {
+    Watch *watch = state;
+    gpointer item = GSIZE_TO_POINTER(sample->item_index);
+    if (watch->kernel->insts[sample->inst].op == IR_BARRIER) {
+        g_hash_table_remove(watch->pending, item);
+        return true;
+    }
+    Access access = access_from_sample(watch->kernel, sample);
+    if (sample->inst == watch->first->access) {
+        g_hash_table_insert(watch->pending, item, g_memdup2(&access, sizeof access));
+        return true;
+    }
+    const Access *earlier = g_hash_table_lookup(watch->pending, item);
+    if (earlier == NULL || (earlier->offset < access.offset + access.size &&
+                            access.offset < earlier->offset + earlier->size))
+        return true;
+    watch->seen[0] = *earlier;
+    watch->seen[1] = access;
+    return false;
+}
+
+static const Launch *watch_pair(CheckContext *context, Watch *watch) {
+    const IrKernel *kernel = context->kernel;
+    g_autofree bool *watched = g_new0(bool, kernel->inst_count);
+    for (IrValue value = 1; value < kernel->inst_count; value++)
+        watched[value] = kernel->insts[value].op == IR_BARRIER;
+    watched[watch->first->access] = watched[watch->second->access] = true;
+    g_autoptr(GHashTable) pending = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    watch->pending = pending;
+    return watch_trials(context, watch->second->access, watched, observe, reset, watch);
+}
+
+// Without a run, the first access must always lead to the second with no barrier between.
+static bool is_on_one_path(const CheckContext *context, IrValue first, IrValue second) {
+    const IrKernel *kernel = context->kernel;
+    if (!flow_dominates(context->flow, kernel->insts[first].block, kernel->insts[second].block))
+        return false;
+    for (IrValue value = first; value < second; value++)
+        if (kernel->insts[value].op == IR_BARRIER)
+            return false;
+    return true;
+}
+
+static Finding *report(CheckContext *context, const Watch *watch, const Launch *launch) {
+    const Subscript *first = watch->first;
+    const Subscript *second = watch->second;
+    g_autofree char *first_name = alias_view_name(context, first->access);
+    g_autofree char *second_name = alias_view_name(context, second->access);
+    Finding *finding = check_report(
+        context, SEVERITY_WARNING, access_position(context, second->access),
+        "one index is used on %s and on %s, which share their bytes but have elements of %" PRIu64
+        " and %" PRIu64 " bytes",
+        first_name, second_name, first->stride, second->stride);
+    finding->verdict = VERDICT_UNCONFIRMED;
+    finding_relate(finding, access_position(context, first->access), "the same index is used here");
+    check_relate_calls(context, finding, second->access);
+    finding_help(
+        finding, "%s",
+        is_triples(first, second)
+            ? "a 3-vector takes the room of four: scale the index by 4, or use only the scalars"
+            : "scale the index by the ratio of the element sizes");
+    if (launch == NULL)
+        return finding;
+    const Access *seen = watch->seen;
+    g_autofree char *item = work_item_name(&seen[0].item, launch);
+    check_confirm(context, finding, launch,
+                  "work-item %s reached bytes %" PRId64 "..%" PRId64
+                  " through %s, and bytes %" PRId64 "..%" PRId64 " through %s",
+                  item, seen[0].offset, seen[0].offset + seen[0].size - 1, first_name,
+                  seen[1].offset, seen[1].offset + seen[1].size - 1, second_name);
+    return finding;
+}
+
+static Finding *try_pair(CheckContext *context, const Subscript *first, const Subscript *second) {
+    Watch watch = {.kernel = context->kernel, .first = first, .second = second};
+    const Launch *launch = watch_pair(context, &watch);
+    if (launch == NULL && (check_trial_reaching(context, second->access) != NULL ||
+                           !is_on_one_path(context, first->access, second->access)))
+        return NULL;
+    return report(context, &watch, launch);
+}
+
+Finding *alias_find_unscaled_index(const Region *region) {
+    const Flow *flow = region->context->flow;
+    uint32_t capacity = MIN(region->access_count, MAX_CANDIDATES);
+    g_autofree Subscript *recent = g_new(Subscript, capacity);
+    unsigned tried = 0;
+    for (uint32_t i = 0, count = 0; i < region->access_count; i++) {
+        Subscript next;
+        if (!find_subscript(flow, region->accesses[i], &next))
+            continue;
+        for (uint32_t j = 0; j < MIN(count, capacity) && tried < MAX_PAIRS; j++) {
+            if (!is_unscaled(flow, &recent[j], &next))
+                continue;
+            tried++;
+            Finding *finding = try_pair(region->context, &recent[j], &next);
+            if (finding != NULL)
+                return finding;
+        }
+        recent[count++ % capacity] = next;
+    }
+    return NULL;
+}

@@ -1,0 +1,181 @@
+// uniform-index: an index in a loop that stays the same, across iterations or across work-items,
+// where it should vary. This file drives the analyses in uniform_index/ and words their findings.
+#include "checks/intent/uniform_index/suspect.h"
+
+#include "analyzer/inputs/scalars.h"
+#include "analyzer/ir/dominators.h"
+
+// The array's name stands between the two parts of a message.
+static const struct {
+    const char *before, *after, *help;
+} wordings[] = {
+    [SHAPE_SUMMED] = {"every iteration accumulates the same element of", "",
+                      "use this loop's counter in the index; if one element is meant, read it "
+                      "before the loop"},
+    [SHAPE_ROW] = {"the loop is as long as a row of", ", but stays at one place in it",
+                   "use this loop's counter in the index; if one element is meant, read it before "
+                   "the loop"},
+    [SHAPE_SWAPPED] =
+        {"the index into", " follows another loop's counter, but not this loop's",
+         "check which counter is meant; if this one is, read the element before the loop"},
+    [SHAPE_STRIDED] = {"the loop strides over the elements, but its counter does not index", "",
+                       "index by the loop's counter, not by the work-item's id"},
+    [SHAPE_ONE_OF_MANY] = {"the loop reads only one element of", ", though others are filled too",
+                           "use the loop's counter in the index, or compute only the element that "
+                           "is needed"},
+    [SHAPE_OVERWRITTEN] = {"each iteration overwrites the same element of", "",
+                           "use this loop's counter in the index; if only the last value matters, "
+                           "store it after the loop"},
+    [SHAPE_SHARED] = {"work-items store different values to the same element of", "",
+                      "add the work-item's id to the index"},
+};
+
+// Leads from each rank to the memory accesses of its block, so that a loop's are contiguous.
+static Graph list_accesses(const Flow *flow, Arena *arena) {
+    const IrKernel *kernel = flow->kernel;
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(GraphEdge));
+    for (IrValue value = 1; value < kernel->inst_count; value++)
+        if (flow_read_source(kernel, value) != IR_NONE ||
+            flow_write_target(kernel, value) != IR_NONE)
+            graph_add_edge(edges, flow->blocks[kernel->insts[value].block].rank, value);
+    return graph_from_edges(arena, kernel->block_count, edges);
+}
+
+// Inner loops come first, so that an access is blamed on the nearest loop that it fails to follow.
+static void suspect_loops(const Flow *flow, Arena *arena, GArray *suspects) {
+    Graph accesses = list_accesses(flow, arena);
+    const FlowInduction **counters = ARENA_NEW(arena, const FlowInduction *, flow->loop_count);
+    for (FlowLoopId id = 1; id < flow->loop_count; id++)
+        counters[id] = float_window_counter(flow, id, arena);
+    for (uint32_t i = flow->induction_count; i-- > 0;)
+        if (flow->inductions[i].test != IR_NONE)
+            counters[flow->inductions[i].loop] = &flow->inductions[i];
+    uint32_t walk = 0;
+    const Loop common = {.flow = flow,
+                         .kernel = flow->kernel,
+                         .counters = counters,
+                         .all_accesses = accesses.targets,
+                         .regions = ARENA_NEW(arena, RegionUse, flow->kernel->object_count + 2),
+                         .marks = ARENA_NEW(arena, uint32_t, flow->kernel->inst_count),
+                         .walk = &walk,
+                         .suspects = suspects};
+    for (FlowLoopId id = flow->loop_count - 1; id > 0; id--) {
+        Loop loop = common;
+        loop.id = id;
+        loop.counter = counters[id];
+        uint32_t first_access = accesses.first[flow->loops[id].first_rank];
+        loop.accesses = accesses.targets + first_access;
+        loop.access_count = accesses.first[flow->loops[id].end_rank] - first_access;
+        if (loop.counter == NULL || !loop_survey(&loop))
+            continue;
+        suspect_strides(&loop);
+        suspect_swaps(&loop);
+        suspect_sums(&loop);
+        suspect_overwrites(&loop);
+    }
+    suspect_arrays(flow, counters, suspects);
+}
+
+static void append_item(const Sighting *sighting, unsigned index, GString *out) {
+    g_autofree char *name = work_item_name(&sighting->accesses[index].item, sighting->launch);
+    g_string_append(out, name);
+}
+
+static void confirm(const CheckContext *context, Finding *finding, const Suspect *suspect,
+                    const Sighting *sighting) {
+    const IrKernel *kernel = context->kernel;
+    g_autoptr(GString) when = g_string_new(NULL);
+    g_autoptr(GString) values = g_string_new(NULL);
+    IrType counter_type = suspect->counter ? kernel->insts[suspect->counter->phi].type : IR_VOID;
+    for (unsigned i = 0; i < sighting->count; i++) {
+        const char *comma = i > 0 ? ", " : "";
+        g_autofree char *value = access_value_text(kernel, &sighting->accesses[i]);
+        g_string_append_printf(values, "%s%s", comma, value);
+        g_string_append(when, comma);
+        if (suspect->counter == NULL)
+            append_item(sighting, i, when);
+        else if (counter_type == IR_PTR)
+            g_string_append_printf(when, "byte %" G_GINT64_FORMAT,
+                                   ir_pointer_offset(sighting->counters[i]));
+        else
+            scalar_format(scalar_layout(counter_type, true), sighting->counters[i], when);
+    }
+    g_autofree char *place = access_place_text(kernel, &sighting->accesses[0]);
+    g_autofree char *item = work_item_name(&sighting->accesses[0].item, sighting->launch);
+    bool stores = flow_write_target(kernel, suspect->access) != IR_NONE;
+    if (suspect->counter == NULL)
+        check_confirm(context, finding, sighting->launch, "work-items %s stored %s to %s",
+                      when->str, values->str, place);
+    else
+        check_confirm(context, finding, sighting->launch,
+                      "with the counter at %s, work-item %s %s %s each time: %s", when->str, item,
+                      stores ? "stored to" : "read", place, values->str);
+}
+
+// A misplaced store leaves elements unset, and makes items collide.
+static void mark_explained(CheckContext *context, const Suspect *suspect) {
+    IrValue target = flow_write_target(context->kernel, suspect->access);
+    if (target != IR_NONE && context->flow->origins[target] != 0)
+        context->explained[context->flow->origins[target]] = true;
+}
+
+static void report(CheckContext *context, const Suspect *suspect, const Sighting *sighting) {
+    const IrKernel *kernel = context->kernel;
+    g_autofree char *name = access_name(context->flow, ir_arg(kernel, suspect->access, 0));
+    Finding *finding = check_report(
+        context, SEVERITY_WARNING, access_position(context, suspect->access), "%s '%s'%s",
+        wordings[suspect->shape].before, name, wordings[suspect->shape].after);
+    finding->verdict = VERDICT_UNCONFIRMED;
+    if (suspect->counter != NULL)
+        finding_relate(finding, check_position(context, suspect->counter->test, NULL),
+                       "the index does not follow this loop");
+    if (suspect->other != IR_NONE)
+        finding_relate(finding, access_position(context, suspect->other), "'%s' is filled here",
+                       name);
+    check_relate_calls(context, finding, suspect->access);
+    finding_help(finding, "%s", wordings[suspect->shape].help);
+    if (sighting->launch != NULL)
+        confirm(context, finding, suspect, sighting);
+    mark_explained(context, suspect);
+}
+
+// One finding stands for a line, and for the other accesses that share its loop and its array.
+static bool repeats(const Flow *flow, const Suspect *a, const Suspect *b) {
+    const IrKernel *kernel = flow->kernel;
+    Position here = ir_position(kernel, a->access);
+    Position there = ir_position(kernel, b->access);
+    if (a->access == b->access ||
+        (here.line != 0 && here.line == there.line && g_strcmp0(here.file, there.file) == 0))
+        return true;
+    return a->counter != NULL && a->counter == b->counter &&
+           (a->shape == SHAPE_STRIDED || flow_region(flow, ir_arg(kernel, a->access, 0)) ==
+                                             flow_region(flow, ir_arg(kernel, b->access, 0)));
+}
+
+void check_uniform_index(CheckContext *context) {
+    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
+    g_autoptr(Arena) arena = arena_new();
+    report_stalled_counters(context);
+    suspect_shared_stores(context->flow, suspects);
+    suspect_loops(context->flow, arena, suspects);
+
+    const Suspect *reported[MAX_SUSPECTS];
+    unsigned reported_count = 0;
+    unsigned tried = 0;
+    for (guint i = 0; i < suspects->len; i++) {
+        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
+        bool is_repeat = false;
+        for (unsigned j = 0; j < reported_count; j++)
+            is_repeat |= repeats(context->flow, reported[j], suspect);
+        if (is_repeat)
+            continue;
+        if (!may_try_another(context, &tried))
+            return;
+        Sighting sighting = {0};
+        if (suspect_confirm(context, suspect, &sighting) == OUTCOME_CONTRADICTED)
+            continue;
+        report(context, suspect, &sighting);
+        reported[reported_count++] = suspect;
+        g_clear_pointer(&sighting.launch, launch_free);
+    }
+}

@@ -1,0 +1,219 @@
+// Runs a launch again and watches one suspect: the same place must come up in successive iterations
+// of one work-item, or for several work-items with different values.
+#include "checks/intent/uniform_index/suspect.h"
+
+#include <string.h>
+
+enum {
+    MAX_ITEMS = 4096,
+    MAX_SAMPLES = 1 << 18,
+    MAX_RUNS = 3,
+    ITERATIONS_WANTED = 4,
+};
+
+// One work-item's way through the loop.
+typedef struct {
+    Sighting seen;
+    uint64_t first_counter, counter;
+    bool is_inside, has_accessed; // the loop; in this iteration
+    uint64_t executions;
+} Track;
+
+typedef struct {
+    const IrKernel *kernel;
+    const Suspect *suspect;
+    GHashTable *tracks; // by item
+    Sighting best;
+    uint64_t round; // which of its item's executions the first access in `best` was
+    unsigned samples;
+    bool has_moved;
+} Watch;
+
+static Track *track_of(Watch *watch, uint64_t item) {
+    Track *track = g_hash_table_lookup(watch->tracks, GSIZE_TO_POINTER(item));
+    if (track == NULL && g_hash_table_size(watch->tracks) < MAX_ITEMS) {
+        track = g_new0(Track, 1);
+        g_hash_table_insert(watch->tracks, GSIZE_TO_POINTER(item), track);
+    }
+    return track;
+}
+
+static void begin_iteration(Track *track, uint64_t counter) {
+    if (!track->is_inside || counter == track->first_counter) {
+        track->first_counter = counter;
+        track->seen.count = 0;
+    }
+    track->counter = counter;
+    track->is_inside = true;
+    track->has_accessed = false;
+}
+
+// Only an iteration's first access counts, since inner loops may move the later ones.
+static void see_iteration(Watch *watch, Track *track, const Access *access) {
+    Sighting *seen = &track->seen;
+    if (track->has_accessed)
+        return;
+    track->has_accessed = true;
+    if (seen->count > 0 && !access_same_place(&seen->accesses[0], access)) {
+        // An inner loop's guard may skip a different access in each iteration.
+        watch->has_moved = true;
+        seen->count = 0;
+    }
+    seen->counters[seen->count] = track->counter;
+    seen->accesses[seen->count++] = *access;
+    if (seen->count > watch->best.count)
+        watch->best = *seen;
+}
+
+// Items that have run the store equally often are in the same iteration.
+static void see_item(Watch *watch, Track *track, const Access *access) {
+    Sighting *best = &watch->best;
+    const Access *first = &best->accesses[0];
+    uint64_t round = track->executions++;
+    bool is_peer = best->count > 0 && round == watch->round &&
+                   memcmp(first->item.group, access->item.group, sizeof first->item.group) == 0 &&
+                   access_same_place(first, access);
+    if (is_peer && access->digest != best->accesses[best->count - 1].digest) {
+        best->accesses[best->count++] = *access;
+    } else if (!is_peer && best->count < 2) {
+        best->accesses[0] = *access;
+        best->count = 1;
+        watch->round = round;
+    }
+}
+
+static bool observe(void *context, const Sample *sample) {
+    Watch *watch = context;
+    const FlowInduction *counter = watch->suspect->counter;
+    Track *track = track_of(watch, sample->item_index);
+    if (track == NULL)
+        return false;
+    if (sample->inst == watch->suspect->access) {
+        Access access = access_from_sample(watch->kernel, sample);
+        (counter != NULL ? see_iteration : see_item)(watch, track, &access);
+    } else if (sample->inst == counter->phi) {
+        begin_iteration(track, sample->results[0]);
+    } else if ((sample->results[0] != 0) != counter->continues_if) {
+        track->is_inside = false;
+    }
+    return watch->best.count < MAX_SIGHTINGS && ++watch->samples < MAX_SAMPLES;
+}
+
+static bool run_and_watch(CheckContext *context, const Launch *launch, Watch *watch,
+                          Sighting *sighting) {
+    const Suspect *suspect = watch->suspect;
+    g_autofree bool *watched = g_new0(bool, context->kernel->inst_count);
+    watched[suspect->access] = true;
+    if (suspect->counter != NULL)
+        watched[suspect->counter->phi] = watched[suspect->counter->test] = true;
+    g_autoptr(GHashTable) tracks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    watch->tracks = tracks;
+    watch->best.count = watch->samples = 0;
+    run_free(check_rerun(context, launch, watched, observe, watch));
+    if (watch->best.count < 2)
+        return false;
+    *sighting = watch->best;
+    sighting->launch = launch_copy(launch);
+    return true;
+}
+
+// Raises the made-up arguments in the loop's limit, so that it goes round a few times.
+static bool lengthen_loop(const Flow *flow, const FlowInduction *counter, Launch *launch) {
+    const IrKernel *kernel = flow->kernel;
+    if (counter->op == IR_FADD)
+        return false;
+    uint64_t wanted = ITERATIONS_WANTED;
+    if (kernel->insts[counter->step].op == IR_CONST)
+        wanted *= (uint64_t)CLAMP(
+            ir_signed(kernel->insts[counter->step].type, kernel->insts[counter->step].imm), 1,
+            LAUNCH_MAX_GROUP_SIZE);
+    else
+        wanted *= launch->global_size[0];
+    FlowPolynomial limit;
+    flow_polynomial(flow, counter->limit, &limit);
+    bool is_raised = false;
+    for (unsigned i = 0; i < limit.term_count; i++) {
+        IrValue load = limit.terms[i].factors[0];
+        if (limit.terms[i].scale < 0 || kernel->insts[load].op != IR_LOAD ||
+            flow->traits[load] != TRAIT_ARGUMENT)
+            continue;
+        FlowPolynomial place;
+        flow_polynomial(flow, ir_arg(kernel, load, 0), &place);
+        IrObjectId object = flow->origins[ir_arg(kernel, load, 0)];
+        if (object == 0 || place.term_count > 0 || place.constant < 0 ||
+            launch_is_stated(launch, object, (uint64_t)place.constant))
+            continue;
+        launch_set_scalar(launch, object, (uint64_t)place.constant, kernel->insts[load].type,
+                          wanted);
+        is_raised = true;
+    }
+    return is_raised;
+}
+
+// A loop that strides by the launch's size goes round more often in a smaller launch.
+static bool shorten_stride(const Flow *flow, const FlowInduction *counter, Launch *launch) {
+    if (!(flow->traits[counter->step] & TRAIT_SIZES) || launch->local_stated ||
+        launch->global_stated || flow->kernel->required_size[0] != 0 ||
+        launch->local_size[0] % ITERATIONS_WANTED != 0)
+        return false;
+    launch->local_size[0] /= ITERATIONS_WANTED;
+    launch->global_size[0] = launch->local_size[0];
+    return true;
+}
+
+static bool run_lengthened(CheckContext *context, const Launch *likeliest, Watch *watch,
+                           Sighting *sighting) {
+    Launch *launch = launch_copy(likeliest);
+    bool is_seen = (lengthen_loop(context->flow, watch->suspect->counter, launch) ||
+                    shorten_stride(context->flow, watch->suspect->counter, launch)) &&
+                   run_and_watch(context, launch, watch, sighting);
+    launch_free(launch);
+    return is_seen;
+}
+
+// A loop that ran just once says nothing against a suspect, if its length was made up.
+static bool may_run_longer(const Flow *flow, const FlowInduction *counter) {
+    return counter != NULL && ((flow->traits[counter->limit] | flow->traits[counter->step]) &
+                               (TRAIT_ARGUMENT | TRAIT_DATA | TRAIT_SIZES));
+}
+
+// A sum or a store under a test is no fault if the test lets just one iteration through.
+static bool may_be_chosen_once(const Flow *flow, const Suspect *suspect) {
+    IrBlockId block = flow->kernel->insts[suspect->access].block;
+    IrBlockId header = flow->loops[suspect->counter->loop].header;
+    return suspect->shape != SHAPE_STRIDED && suspect->shape != SHAPE_SWAPPED && block != header &&
+           flow->blocks[block].dominator != header;
+}
+
+bool may_try_another(CheckContext *context, unsigned *tried) {
+    if (++*tried <= MAX_SUSPECTS)
+        return true;
+    context->left_out = "uniform-index suspects more places than it tries, and left out the rest";
+    return false;
+}
+
+Outcome suspect_confirm(CheckContext *context, const Suspect *suspect, Sighting *sighting) {
+    IrBlockId block = context->kernel->insts[suspect->access].block;
+    Watch watch = {.kernel = context->kernel, .suspect = suspect};
+    const Trial *first = NULL;
+    unsigned runs = 0;
+    for (guint i = 0; context->program != NULL && i < context->trials->len && runs < MAX_RUNS;
+         i++) {
+        const Trial *trial = context->trials->pdata[i];
+        if (trial->run->block_visits[block] == 0)
+            continue;
+        first = runs++ == 0 ? trial : first;
+        if (run_and_watch(context, trial->launch, &watch, sighting))
+            return OUTCOME_CONFIRMED;
+    }
+    if (first == NULL) {
+        bool may_be_one_item = suspect->shape == SHAPE_SHARED &&
+                               (context->flow->blocks[block].traits & TRAIT_LOCAL) != 0;
+        return may_be_one_item ? OUTCOME_CONTRADICTED : OUTCOME_UNREACHED;
+    }
+    if (watch.has_moved || !may_run_longer(context->flow, suspect->counter))
+        return OUTCOME_CONTRADICTED;
+    if (!context->single_launch && run_lengthened(context, first->launch, &watch, sighting))
+        return OUTCOME_CONFIRMED;
+    return may_be_chosen_once(context->flow, suspect) ? OUTCOME_CONTRADICTED : OUTCOME_UNREACHED;
+}

@@ -1,0 +1,372 @@
+// Suspects reads that feed a loop's accumulator without moving. The hard part is to tell data
+// that should move under changing weights from a coefficient that is applied to changing data:
+// weights are the same for every work-item, and data is not.
+#include "checks/intent/uniform_index/suspect.h"
+
+enum {
+    MAX_CHAIN = 64,
+    MAX_READS = 16,
+    MAX_STEPS = 400,
+    MAX_DEPTH = 48,
+};
+
+// What stands between a read and the accumulator.
+typedef enum {
+    ROLE_PLAIN,    // nothing that follows the loop
+    ROLE_WEIGHTED, // products with changing weights
+    ROLE_FACTOR,   // a product with changing data
+    ROLE_CONDITION,
+    ROLE_OTHER,
+} Role;
+
+typedef struct {
+    const Loop *loop;
+    IrValue chain[MAX_CHAIN]; // the accumulator, and its later values in one iteration
+    unsigned chain_length;
+    bool adds, compares;
+
+    struct {
+        IrValue inst;
+        Role role;
+    } reads[MAX_READS]; // that do not follow the loop
+    unsigned read_count;
+    IrValue weights;   // a read of changing weights, a phi that carries them, or IR_NONE
+    bool term_changes; // the accumulator takes in a value that follows the loop
+    bool data_changes;
+    unsigned steps_left;
+} Sum;
+
+static bool is_read(const Loop *loop, IrValue value) {
+    IrOp op = loop->kernel->insts[value].op;
+    return op == IR_LOAD || op == IR_IMAGE_READ;
+}
+
+static bool in_chain(const Sum *sum, IrValue value) {
+    for (unsigned i = 0; i < sum->chain_length; i++)
+        if (sum->chain[i] == value)
+            return true;
+    return false;
+}
+
+static bool is_addition(IrOp op) {
+    return op == IR_ADD || op == IR_FADD || op == IR_SUB || op == IR_FSUB;
+}
+
+static bool is_conversion(IrOp op) {
+    return op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC || op == IR_FCONVERT || op == IR_UTOF ||
+           op == IR_STOF || op == IR_FNEG;
+}
+
+static bool is_comparison(IrOp op) {
+    return op == IR_FLT || op == IR_FLE || op == IR_SLT || op == IR_SLE || op == IR_ULT ||
+           op == IR_ULE;
+}
+
+// Whether `user` only passes an accumulator on, with something more folded in.
+static bool folds(Sum *sum, IrValue user, IrValue accumulator) {
+    const Loop *loop = sum->loop;
+    const IrKernel *kernel = loop->kernel;
+    IrOp op = kernel->insts[user].op;
+    sum->adds |= is_addition(op) || op == IR_FMA;
+    sum->compares |= is_comparison(op);
+    switch (op) {
+    case IR_FMA:
+        return ir_arg(kernel, user, 0) != accumulator && ir_arg(kernel, user, 1) != accumulator;
+    case IR_SUB:
+    case IR_FSUB:
+        return ir_arg(kernel, user, 1) != accumulator;
+    case IR_PHI:
+        return kernel->insts[user].block != loop->flow->loops[loop->id].header;
+    case IR_STORE:
+        return ir_arg(kernel, user, 0) != accumulator && !loop_moves(loop, user);
+    case IR_ADD:
+    case IR_FADD:
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX:
+    case IR_FMIN:
+    case IR_FMAX:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+        return !in_chain(sum, ir_arg(kernel, user, 0)) || !in_chain(sum, ir_arg(kernel, user, 1));
+    default:
+        return op == IR_SELECT || is_conversion(op) || is_comparison(op);
+    }
+}
+
+// Follows an accumulator round the loop. False if the loop does anything else with it.
+static bool collect_chain(Sum *sum, IrValue accumulator) {
+    const Loop *loop = sum->loop;
+    sum->chain[sum->chain_length++] = accumulator;
+    for (unsigned done = 0; done < sum->chain_length; done++) {
+        if (is_comparison(loop->kernel->insts[sum->chain[done]].op))
+            continue;
+        uint32_t count;
+        const IrValue *users = flow_users(loop->flow, sum->chain[done], &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!loop_contains(loop, users[i]) || in_chain(sum, users[i]) ||
+                loop->kernel->insts[users[i]].op == IR_PART)
+                continue;
+            if (sum->chain_length == MAX_CHAIN || !folds(sum, users[i], sum->chain[done]))
+                return false;
+            sum->chain[sum->chain_length++] = users[i];
+        }
+    }
+    // A running maximum is compared with; a sum that is compared is a walk towards a goal.
+    return !(sum->adds && sum->compares);
+}
+
+static bool is_table(const Loop *loop, IrValue read) {
+    const IrObject *object = is_read(loop, read) ? accessed_object(loop->flow, read) : NULL;
+    return object != NULL && object->space == SPACE_CONSTANT;
+}
+
+static bool is_items_data(const Loop *loop, IrValue value) {
+    unsigned traits = loop->flow->traits[value];
+    return (traits & (TRAIT_LOCAL | TRAIT_GROUP)) && (traits & TRAIT_DATA) &&
+           !is_table(loop, value);
+}
+
+// The role of operand `index` of a value that follows the loop.
+static Role operand_role(const Loop *loop, IrValue value, uint32_t index, Role role) {
+    const IrKernel *kernel = loop->kernel;
+    IrOp op = kernel->insts[value].op;
+    if (role >= ROLE_CONDITION || op == IR_PART || op == IR_PHI || is_conversion(op))
+        return role;
+    if (op == IR_SELECT)
+        return index == 0 ? ROLE_CONDITION : role;
+    bool scales = op == IR_MUL || op == IR_FMUL || (op == IR_FMA && index < 2) ||
+                  ((op == IR_FDIV || op == IR_UDIV || op == IR_SDIV) && index == 0);
+    if (!scales) {
+        bool follows = flow_follows(loop->flow, ir_arg(kernel, value, index), loop->id);
+        return (is_addition(op) || op == IR_FMA) && follows ? role : ROLE_OTHER;
+    }
+    IrValue factor = ir_arg(kernel, value, 1 - index);
+    if (!flow_follows(loop->flow, factor, loop->id))
+        return role;
+    return is_items_data(loop, factor) ? ROLE_FACTOR : MAX(role, ROLE_WEIGHTED);
+}
+
+static void note_read(Sum *sum, IrValue read, Role role) {
+    const Loop *loop = sum->loop;
+    if (flow_follows(loop->flow, read, loop->id)) {
+        sum->weights = read;
+        sum->data_changes |= is_items_data(loop, read) || role == ROLE_CONDITION;
+    } else if (is_element_access(loop->flow, read) && sum->read_count < MAX_READS) {
+        sum->reads[sum->read_count].inst = read;
+        sum->reads[sum->read_count++].role = role;
+    }
+}
+
+static void scan(Sum *sum, IrValue value, Role role, unsigned depth) {
+    const Loop *loop = sum->loop;
+    const IrInst *inst = &loop->kernel->insts[value];
+    if (value == IR_NONE || !loop_contains(loop, value) || in_chain(sum, value) ||
+        !loop_first_visit(loop, value))
+        return;
+    if (sum->steps_left == 0 || depth == MAX_DEPTH || inst->op == IR_ATOMIC ||
+        inst->op == IR_COLLECTIVE) {
+        sum->data_changes = true;
+        return;
+    }
+    sum->steps_left--;
+    bool follows = flow_follows(loop->flow, value, loop->id);
+    sum->term_changes |= follows && role != ROLE_CONDITION;
+    if (is_read(loop, value)) {
+        note_read(sum, value, role);
+    } else if (inst->op == IR_PHI && inst->block == loop->flow->loops[loop->id].header) {
+        if (sum->weights == IR_NONE && loop_is_carried(loop, value))
+            sum->weights = value;
+        sum->data_changes |= loop_is_carried(loop, value) &&
+                             (loop->flow->traits[value] & (TRAIT_LOCAL | TRAIT_GROUP | TRAIT_DATA));
+    } else {
+        for (uint32_t i = 0; i < inst->arg_count; i++)
+            scan(sum, ir_arg(loop->kernel, value, i),
+                 follows ? operand_role(loop, value, i, role) : role, depth + 1);
+    }
+}
+
+// The branches inside the loop that decide whether `block` runs.
+static void scan_conditions(Sum *sum, IrBlockId block, unsigned depth) {
+    const Loop *loop = sum->loop;
+    uint32_t count;
+    const IrBlockId *controllers = flow_controllers(loop->flow, block, &count);
+    for (uint32_t i = 0; i < count && depth < MAX_DEPTH; i++) {
+        IrValue branch = ir_terminator(loop->kernel, controllers[i]);
+        if (!loop_contains(loop, branch) || !loop_first_visit(loop, branch))
+            continue;
+        // A loop's limit is meant to stay the same.
+        IrValue condition = ir_arg(loop->kernel, branch, 0);
+        const FlowInduction *counter = loop->counters[loop->flow->blocks[controllers[i]].loop];
+        if (counter == NULL || counter->test != condition)
+            scan(sum, condition, ROLE_CONDITION, 0);
+        scan_conditions(sum, controllers[i], depth + 1);
+    }
+}
+
+static void scan_chain(Sum *sum) {
+    const Loop *loop = sum->loop;
+    for (unsigned i = 1; i < sum->chain_length; i++) {
+        IrValue link = sum->chain[i];
+        const IrInst *inst = &loop->kernel->insts[link];
+        for (uint32_t j = 0; j < (inst->op == IR_STORE ? 1 : inst->arg_count); j++) {
+            bool has_role = (inst->op == IR_FMA && j < 2) || inst->op == IR_SELECT;
+            scan(sum, ir_arg(loop->kernel, link, j),
+                 has_role ? operand_role(loop, link, j, ROLE_PLAIN) : ROLE_PLAIN, 0);
+        }
+    }
+    for (unsigned i = 1; i < sum->chain_length; i++)
+        scan_conditions(sum, loop->kernel->insts[sum->chain[i]].block, 0);
+}
+
+static bool is_scaled(const Loop *loop, IrValue read) {
+    uint32_t count;
+    const IrValue *users = flow_users(loop->flow, read, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (loop->kernel->insts[users[i]].op == IR_FMUL ||
+            loop->kernel->insts[users[i]].op == IR_FMA)
+            return true;
+    return false;
+}
+
+// They read different buffers, or different members of a struct.
+static bool are_other_quantities(const Loop *loop, IrValue a, IrValue b) {
+    const IrInst *left = &loop->kernel->insts[ir_arg(loop->kernel, a, 0)];
+    const IrInst *right = &loop->kernel->insts[ir_arg(loop->kernel, b, 0)];
+    return accessed_object(loop->flow, a) != accessed_object(loop->flow, b) ||
+           (left->op == IR_OFFSET ? left->imm : 0) != (right->op == IR_OFFSET ? right->imm : 0);
+}
+
+// `position += velocity[id] * dt` repeats a step on purpose: it starts from a state of its own.
+static bool is_stepping(const Sum *sum, IrValue read) {
+    const Loop *loop = sum->loop;
+    IrValue start = sum->chain[0];
+    if (loop->kernel->insts[start].op == IR_PHI)
+        start = flow_sole_incoming(loop->flow, start, false);
+    if (loop->kernel->insts[start].op == IR_PART)
+        start = ir_arg(loop->kernel, start, 0);
+    if (!sum->adds || !is_read(loop, start) || !(loop->flow->traits[start] & TRAIT_DATA) ||
+        !are_other_quantities(loop, start, read))
+        return false;
+    return is_scaled(loop, read) && loop_only_counts(loop) && row_hint(loop, read) < ROW_DIAGONAL;
+}
+
+static bool repeats(const Sum *sum, IrValue read, Role role) {
+    if (sum->data_changes)
+        return false;
+    if (role == ROLE_WEIGHTED)
+        return is_data_under_weights(sum->loop, read, sum->weights);
+    if (role == ROLE_CONDITION)
+        return !sum->term_changes && sum->read_count == 1 && !sum->loop->something_moves;
+    return role == ROLE_PLAIN && !sum->term_changes && !is_stepping(sum, read);
+}
+
+static bool leaves_row_unread(const Loop *loop, IrValue read, Role role) {
+    if (loop_region_use(loop, read)->reads_elsewhere)
+        return false;
+    RowHint hint = row_hint(loop, read);
+    return hint >= ROW_DIAGONAL ||
+           (hint == ROW_COLUMN && (role == ROLE_WEIGHTED || role == ROLE_FACTOR));
+}
+
+// `w[j] * w[j]` in a loop over `i` that is as long as `w`.
+static bool is_read_twice(const Sum *sum, unsigned index) {
+    const Loop *loop = sum->loop;
+    IrValue read = sum->reads[index].inst;
+    const IrValue *leaders = loop->flow->leaders;
+    for (unsigned i = index + 1; i < sum->read_count && spans_array(loop, read); i++)
+        if (leaders[ir_arg(loop->kernel, sum->reads[i].inst, 0)] ==
+            leaders[ir_arg(loop->kernel, read, 0)])
+            return true;
+    return false;
+}
+
+static bool is_lone_factor(const Sum *sum, unsigned index) {
+    const Loop *loop = sum->loop;
+    IrValue read = sum->reads[index].inst;
+    Role role = sum->reads[index].role;
+    return (role == ROLE_FACTOR || role == ROLE_WEIGHTED) &&
+           !loop_region_use(loop, read)->reads_elsewhere &&
+           (is_read_twice(sum, index) || is_vector_under_rows(loop, read, sum->weights));
+}
+
+static void judge(const Sum *sum) {
+    const Loop *loop = sum->loop;
+    for (unsigned i = 0; i < sum->read_count; i++) {
+        IrValue read = sum->reads[i].inst;
+        Role role = sum->reads[i].role;
+        // Beside a read that moves, a fixed element is a centre or a reference.
+        bool is_reference = loop_region_use(loop, read)->read_moves;
+        if ((repeats(sum, read, role) && !(is_reference && role != ROLE_PLAIN)) ||
+            is_lone_factor(sum, i)) {
+            loop_suspect(loop, SHAPE_SUMMED, read);
+            return;
+        }
+        if (leaves_row_unread(loop, read, role)) {
+            loop_suspect(loop, SHAPE_ROW, read);
+            return;
+        }
+    }
+}
+
+static void suspect_carried(const Loop *loop, IrValue phi) {
+    Sum sum = {.loop = loop, .steps_left = MAX_STEPS};
+    loop_start_walk(loop);
+    if (collect_chain(&sum, phi)) {
+        scan_chain(&sum);
+    } else {
+        sum.chain_length = 1;
+        for (uint32_t i = 0; i < loop->kernel->insts[phi].arg_count; i++)
+            scan(&sum, ir_arg(loop->kernel, phi, i), ROLE_OTHER, 0);
+    }
+    judge(&sum);
+}
+
+// `total[id] += ...` keeps its accumulator in memory.
+static void suspect_updated(const Loop *loop, IrValue load) {
+    const IrKernel *kernel = loop->kernel;
+    Sum sum = {.loop = loop, .steps_left = MAX_STEPS};
+    if (!collect_chain(&sum, load))
+        return;
+    for (unsigned i = 1; i < sum.chain_length; i++) {
+        if (kernel->insts[sum.chain[i]].op == IR_STORE &&
+            loop->flow->leaders[ir_arg(kernel, sum.chain[i], 0)] ==
+                loop->flow->leaders[ir_arg(kernel, load, 0)]) {
+            loop_start_walk(loop);
+            scan_chain(&sum);
+            judge(&sum);
+            return;
+        }
+    }
+}
+
+static void suspect_atomic(const Loop *loop, IrValue atomic) {
+    uint32_t user_count;
+    flow_users(loop->flow, atomic, &user_count);
+    if (user_count > 0 || loop->kernel->insts[atomic].kind != ATOMIC_UPDATE)
+        return;
+    Sum sum = {
+        .loop = loop, .chain = {IR_NONE, atomic}, .chain_length = 2, .steps_left = MAX_STEPS};
+    loop_start_walk(loop);
+    scan_chain(&sum);
+    judge(&sum);
+}
+
+void suspect_sums(const Loop *loop) {
+    const IrKernel *kernel = loop->kernel;
+    for (IrValue phi = kernel->blocks[loop->flow->loops[loop->id].header].first;
+         kernel->insts[phi].op == IR_PHI; phi++)
+        if (phi != loop->counter->phi)
+            suspect_carried(loop, phi);
+    for (uint32_t i = 0; i < loop->access_count; i++) {
+        IrValue access = loop->accesses[i];
+        if (loop_moves(loop, access))
+            continue;
+        if (kernel->insts[access].op == IR_ATOMIC)
+            suspect_atomic(loop, access);
+        else if (kernel->insts[access].op == IR_LOAD && loop_region_use(loop, access)->is_written)
+            suspect_updated(loop, access);
+    }
+}

@@ -1,0 +1,153 @@
+// The parts of the uniform-index check: what is known of one loop, the analyses that suspect an
+// access in it, and the run that confirms a suspect.
+#ifndef KCHECK_CHECKS_INTENT_UNIFORM_INDEX_SUSPECT_H
+#define KCHECK_CHECKS_INTENT_UNIFORM_INDEX_SUSPECT_H
+
+#include "checks/core/access.h"
+
+enum {
+    MAX_SUSPECTS = 32, // that are put to a run, in one kernel
+};
+
+typedef enum {
+    SHAPE_SUMMED,      // a fold takes in one element again and again
+    SHAPE_ROW,         // the loop is as long as a row, but stays at one place in it
+    SHAPE_SWAPPED,     // another loop's counter stands where this one's belongs
+    SHAPE_STRIDED,     // the loop shares out elements, but each item stays at its first
+    SHAPE_ONE_OF_MANY, // an array is filled whole and read at one element
+    SHAPE_OVERWRITTEN, // each iteration's store replaces the last
+    SHAPE_SHARED,      // every work-item stores its own value to one element
+} Shape;
+
+typedef struct {
+    Shape shape;
+    IrValue access;
+    const FlowInduction *counter; // of the loop; may be NULL for SHAPE_SHARED
+    IrValue other;                // the store that fills the array, for SHAPE_ONE_OF_MANY
+} Suspect;
+
+// How one loop uses one region of memory.
+typedef struct {
+    FlowLoopId loop; // the rest is about this loop, and stale for any other
+    IrValue place;   // the leader of the pointer of its first read
+    bool is_read, is_written;
+    bool reads_elsewhere; // through another pointer than `place`
+    bool read_moves, read_stays, write_moves;
+} RegionUse;
+
+// A loop with a counter that bounds it.
+typedef struct {
+    const Flow *flow;
+    const IrKernel *kernel;
+    FlowLoopId id;
+    const FlowInduction *counter;
+    FlowPolynomial span; // from the counter's first value to one past its last; 0 if unknown
+    int64_t trips;       // or 0 if their number is not a constant
+    const FlowInduction *const *counters; // of every loop; NULL where there is none
+    const IrValue *all_accesses; // of the kernel, by rank; the loop's own are a span of them
+    const IrValue *accesses;
+    uint32_t access_count;
+    RegionUse *regions;
+    bool something_moves; // some access's place follows the loop
+    bool input_moves;     // some read's does
+
+    // For walks over operands: a value has been seen if its mark is the current walk's.
+    uint32_t *marks;
+    uint32_t *walk;
+    GArray *suspects;
+} Loop;
+
+// loop.c
+
+// Fills in the rest of a loop that has its id, its counter, its accesses and the storage that loops
+// share. False if it never goes round.
+bool loop_survey(Loop *loop);
+const RegionUse *loop_region_use(const Loop *loop, IrValue access);
+bool loop_contains(const Loop *loop, IrValue value);
+bool loop_moves(const Loop *loop, IrValue access);     // its place follows the loop
+bool loop_is_carried(const Loop *loop, IrValue value); // a header's phi, other than a counter
+bool loop_only_counts(const Loop *loop); // nothing in it uses the counter, but to step and test
+bool loop_has_state(const Loop *loop);   // an iteration hands on more than counters
+void loop_suspect(const Loop *loop, Shape shape, IrValue access);
+
+// Starts a new walk; then each value is unseen once.
+void loop_start_walk(const Loop *loop);
+bool loop_first_visit(const Loop *loop, IrValue value);
+
+// Whether some value in the loop that `value` is computed from satisfies `test`; true also if
+// there are too many to tell. Starts a walk.
+typedef bool ValueTest(const Loop *loop, IrValue value);
+bool loop_rests_on(const Loop *loop, IrValue value, ValueTest *test);
+
+// An access to an element of an array or image, as opposed to a variable or a member.
+bool is_element_access(const Flow *flow, IrValue access);
+unsigned index_traits(const Flow *flow, IrValue access);
+
+// rows.c: what an address says about the index that it lacks.
+
+typedef enum {
+    ROW_NONE,
+    ROW_COLUMN,   // it is in a row as long as the loop, at a column that something else chooses
+    ROW_DIAGONAL, // one other counter chooses both the row and the column
+    ROW_START,    // nothing chooses a column
+} RowHint;
+
+RowHint row_hint(const Loop *loop, IrValue access);
+
+bool polynomial_has_factor(const FlowPolynomial *polynomial, IrValue factor);
+
+// The access is to an array with as many elements as the loop has iterations.
+bool spans_array(const Loop *loop, IrValue access);
+
+// windows.c
+
+// NULL unless the loop steps a float from a negative start.
+const FlowInduction *float_window_counter(const Flow *flow, FlowLoopId loop, Arena *arena);
+
+// weights.c
+
+// Whether a read that stays in place is the data of a weighted sum, and not its coefficient.
+// `weights` reads or carries the other factor, or is IR_NONE if that is computed from the counter.
+bool is_data_under_weights(const Loop *loop, IrValue read, IrValue weights);
+
+// Whether a read that stays in place is the vector of a product with the rows that `rows` reads,
+// and not their coefficient.
+bool is_vector_under_rows(const Loop *loop, IrValue read, IrValue rows);
+
+// The analyses. Each adds to the loop's suspects.
+void suspect_sums(const Loop *loop);
+void suspect_swaps(const Loop *loop);
+void suspect_strides(const Loop *loop);
+void suspect_overwrites(const Loop *loop);
+void suspect_shared_stores(const Flow *flow, GArray *suspects);
+void suspect_arrays(const Flow *flow, const FlowInduction *const *counters, GArray *suspects);
+
+// stalls.c: about a counter itself, not an access, so it confirms and reports on its own.
+void report_stalled_counters(CheckContext *context);
+
+// confirm.c
+
+enum {
+    MAX_SIGHTINGS = 3,
+};
+
+// Accesses to one place: by one item in successive iterations, or by several items.
+typedef struct {
+    Launch *launch; // owned
+    Access accesses[MAX_SIGHTINGS];
+    uint64_t counters[MAX_SIGHTINGS];
+    unsigned count;
+} Sighting;
+
+typedef enum {
+    OUTCOME_UNREACHED,
+    OUTCOME_CONTRADICTED,
+    OUTCOME_CONFIRMED,
+} Outcome;
+
+// Counts a suspect. Past MAX_SUSPECTS it returns false, and has the summary say so.
+bool may_try_another(CheckContext *context, unsigned *tried);
+
+Outcome suspect_confirm(CheckContext *context, const Suspect *suspect, Sighting *sighting);
+
+#endif

@@ -1,0 +1,245 @@
+// out-of-bounds: accesses outside an object of known size, outside an array inside one, before the
+// start of any buffer, or through null.
+#include "analyzer/launch/knobs.h"
+#include "checks/memory/implied_length.h"
+
+#define MADE_UP "this rests on made-up contents or arguments"
+
+// The nearest index on the way to the access that the source itself lets pass its array.
+static bool source_allows(const CheckContext *context, IrValue access) {
+    const IrKernel *kernel = context->kernel;
+    int64_t extreme;
+    for (IrValue at = ir_arg(kernel, access, 0);
+         kernel->insts[at].op == IR_INDEX || kernel->insts[at].op == IR_OFFSET;
+         at = ir_arg(kernel, at, 0))
+        if (kernel->insts[at].op == IR_INDEX &&
+            index_overshoots(context->flow, at, kernel->insts[access].block, &extreme))
+            return true;
+    return false;
+}
+
+static bool has_made_up_size(const CheckContext *context, const Fault *fault) {
+    const IrObject *object = fault_object(context, fault->event->object);
+    return object && object->space == SPACE_IMAGE &&
+           !fault->trial->launch->objects[object->storage].size_stated;
+}
+
+// struct { int count; float rest[1]; } and rows that run on into the next are old C habits.
+static bool is_lenient_index(const CheckContext *context, const Event *event) {
+    return event->kind == EVENT_BAD_INDEX && event->object_size == 1 &&
+           context->source->language == LANGUAGE_OPENCL;
+}
+
+// The source itself gives null on some path: return found ? p : 0;
+static bool is_written_null(const IrKernel *kernel, const Event *event) {
+    IrValue at = ir_arg(kernel, event->inst, 0);
+    while (kernel->insts[at].op == IR_INDEX || kernel->insts[at].op == IR_OFFSET)
+        at = ir_arg(kernel, at, 0);
+    const IrInst *choice = &kernel->insts[at];
+    bool may_be_null = event->object == 0 && (choice->op == IR_PHI || choice->op == IR_SELECT);
+    for (uint32_t i = 0; may_be_null && i < choice->arg_count; i++)
+        if (kernel->insts[ir_arg(kernel, at, i)].op == IR_CONST)
+            return true;
+    return false;
+}
+
+// list[atomic_inc(count)]
+static bool takes_slot(const Flow *flow, IrValue access) {
+    FlowPolynomial offset;
+    flow_polynomial(flow, ir_arg(flow->kernel, access, 0), &offset);
+    for (unsigned t = 0; t < offset.term_count; t++)
+        if (flow->kernel->insts[offset.terms[t].factors[0]].op == IR_ATOMIC)
+            return true;
+    return false;
+}
+
+// sizes[plane[i]]: no search varies the elements of an array of arguments.
+static bool is_indexed_by_listed_argument(const Flow *flow, IrValue access) {
+    const IrKernel *kernel = flow->kernel;
+    FlowPolynomial offset;
+    flow_polynomial(flow, ir_arg(kernel, access, 0), &offset);
+    for (unsigned t = 0; t < offset.term_count; t++) {
+        IrValue factor = offset.terms[t].factors[0];
+        if (kernel->insts[factor].op != IR_LOAD || !(flow->traits[factor] & TRAIT_ARGUMENT))
+            continue;
+        FlowPolynomial place;
+        flow_polynomial(flow, ir_arg(kernel, factor, 0), &place);
+        if (place.term_count > 0 &&
+            kernel->objects[flow->origins[ir_arg(kernel, factor, 0)]].from_host)
+            return true;
+    }
+    return false;
+}
+
+static void weigh(const CheckContext *context, Fault *fault) {
+    const Event *event = fault->event;
+    unsigned traits = operand_traits(context->flow, event->inst);
+    unsigned control = context->flow->blocks[context->kernel->insts[event->inst].block].traits;
+    bool varied = fault->trial->basis != BASIS_LIKELIEST && fault_was_passed(context, fault);
+    const IrObject *object = fault_object(context, event->object);
+    fault->condition = MADE_UP;
+    if (has_made_up_size(context, fault) || is_lenient_index(context, event))
+        return;
+    if (op_is_access(context->kernel->insts[event->inst].op) &&
+        (source_allows(context, event->inst) || is_written_null(context->kernel, event))) {
+        fault->weight = WEIGHT_WARNING;
+    } else if (takes_slot(context->flow, event->inst) && !(event->taint & TAINT_DATA) &&
+               (control & TRAIT_DATA) && launch_makes_up_data(context->flow, fault->trial)) {
+        // A group can fill a local list by itself; a buffer may be sized for the data.
+        fault->weight = object && object->space == SPACE_LOCAL ? WEIGHT_WARNING : WEIGHT_NOTE;
+        fault->condition = "this happens if more work-items take a slot than there are";
+    } else if (fault_rests_on_data(context, fault, event->inst) ||
+               ((event->taint & TAINT_ARGUMENT) &&
+                is_indexed_by_listed_argument(context->flow, event->inst))) {
+        fault->weight = WEIGHT_NONE;
+    } else if (varied && (traits & TRAIT_ARGUMENT || control & TRAIT_ARGUMENT)) {
+        bool has_own_size = object && !object->from_host;
+        bool is_measured = object && event->object_size != REGION_NO_END;
+        fault->weight = fault->trial->basis == BASIS_RAGGED && (has_own_size || is_measured)
+                            ? WEIGHT_WARNING
+                            : WEIGHT_NONE;
+    } else {
+        fault->weight = object || event->taint == 0 ? WEIGHT_WARNING : WEIGHT_NONE;
+    }
+}
+
+// One stray id often takes both sides of an assignment out of bounds. To pass each end of an
+// object takes two slips.
+static bool share_cause(const CheckContext *context, const Event *a, const Event *b) {
+    return (faults_share_object(context, a, b) && (a->offset < 0) == (b->offset < 0)) ||
+           ir_position(context->kernel, a->inst).line == ir_position(context->kernel, b->inst).line;
+}
+
+static const char *action_of(Arena *arena, const CheckContext *context, IrValue inst, bool writes) {
+    const char *spelling = context->kernel->sites[context->kernel->insts[inst].site].spelling;
+    const char *verb = writes ? "writes" : "reads";
+    return ARENA_PRINTF(arena, "%s %s", spelling ? spelling : "this", verb);
+}
+
+// The array that the access strays from, if it is counted in whole elements.
+static const IrLayout *array_of(const IrObject *object, const Event *event, uint64_t *start) {
+    *start = 0;
+    const IrLayout *array = object->is_unsized ? ir_object_tail(object, start) : object->layout;
+    bool by_element =
+        array && array->kind == LAYOUT_ARRAY && array->stride > 0 && event->size <= array->stride;
+    return by_element ? array : NULL;
+}
+
+static int64_t element_at(int64_t offset, uint64_t start, uint64_t stride) {
+    int64_t inside = offset - (int64_t)start;
+    return (inside < 0 ? inside - (int64_t)stride + 1 : inside) / (int64_t)stride;
+}
+
+static Finding *report_outside(CheckContext *context, const Fault *fault, Arena *arena) {
+    const Event *event = fault->event;
+    const IrObject *object = fault_object(context, event->object);
+    const char *name = fault_object_name(arena, context, event);
+    const char *action = action_of(arena, context, event->inst, event->writes);
+    const char *message;
+    const char *help = "check the index against the size, or make the object larger";
+    uint64_t start;
+    const IrLayout *array = object ? array_of(object, event, &start) : NULL;
+    if (event->object == 0) {
+        message = ARENA_PRINTF(arena, "%s through a null pointer", action);
+        help = "set the pointer on every path, or test it before this use";
+    } else if (object && object->space == SPACE_IMAGE) {
+        message = ARENA_PRINTF(arena, "%s outside the image %s", action, name);
+        help = "check the coordinates against the image's size";
+    } else if (event->offset < 0 || event->object_size == REGION_NO_END) {
+        message = ARENA_PRINTF(arena, "%s before the start of %s%s", action, name,
+                               event->offset < 0 ? "" : ": an unsigned index wraps below zero");
+        help = "guard the first work-items, or clamp the index at 0";
+    } else if (array) {
+        message =
+            ARENA_PRINTF(arena, "%s element %" PRId64 " of %s, which has %" PRIu64, action,
+                         element_at(event->offset, start, array->stride), name,
+                         (event->object_size - MIN(start, event->object_size)) / array->stride);
+    } else {
+        message = ARENA_PRINTF(
+            arena, "%s %" PRIu64 " bytes %s %s%s, which holds %" PRIu64, action, event->size,
+            event->writes ? "to" : "from", name,
+            event->offset ? ARENA_PRINTF(arena, " at byte %" PRId64, event->offset) : "",
+            event->object_size);
+        help = "use a narrower access, or make the object larger";
+    }
+    Finding *finding = check_report(context, fault_severity(fault),
+                                    fault_position(context, event->inst), "%s", message);
+    finding_help(finding, "%s", help);
+    return finding;
+}
+
+static Finding *report(CheckContext *context, const Fault *fault) {
+    const Event *event = fault->event;
+    g_autoptr(Arena) arena = arena_new();
+    const char *item = fault_item(arena, fault, &event->item);
+    const char *verb = event->writes ? "wrote" : "read";
+    const Launch *launch = fault->trial->launch;
+    Finding *finding;
+    if (event->kind == EVENT_BAD_INDEX) {
+        finding = check_report(context, fault_severity(fault), fault_position(context, event->inst),
+                               "index %" PRId64 " is outside an array of %" PRIu64 " in %s",
+                               event->offset, event->object_size,
+                               fault_object_name(arena, context, event));
+        finding_help(finding, "check the index against the array's length; the access lands in "
+                              "whatever lies beside the array");
+        check_confirm(context, finding, launch, "work-item %s %s at index %" PRId64, item, verb,
+                      event->offset);
+    } else {
+        finding = report_outside(context, fault, arena);
+        if (event->size == 0)
+            check_confirm(context, finding, launch, "work-item %s %s outside the image", item,
+                          verb);
+        else
+            check_confirm(context, finding, launch, "work-item %s %s bytes %" PRId64 "..%" PRId64,
+                          item, verb, event->offset, event->offset + (int64_t)event->size - 1);
+    }
+    check_relate_object(context, finding, event->object);
+    fault_explain(context, fault, event->object);
+    return finding;
+}
+
+// An access at a fixed place outside a fixed size needs no run to be suspect.
+static void suspect_unreached(CheckContext *context, IrValue value) {
+    const IrKernel *kernel = context->kernel;
+    const IrInst *inst = &kernel->insts[value];
+    IrValue pointer = ir_arg(kernel, value, 0);
+    IrObjectId id = context->flow->origins[pointer];
+    const IrObject *object = fault_object(context, id);
+    if (!object || object->is_unsized || context->explained[id] ||
+        check_trial_reaching(context, value))
+        return;
+    FlowPolynomial offset;
+    flow_polynomial(context->flow, pointer, &offset);
+    uint64_t size = (uint64_t)ir_type_size(inst->type) *
+                    (inst->op == IR_STORE ? inst->arg_count - 1 : MAX(inst->lanes, 1));
+    bool is_fixed = offset.term_count == 0 &&
+                    (offset.constant < 0 || offset.constant + size > object->layout->size);
+    if (!is_fixed && (context->program || !source_allows(context, value)))
+        return;
+    g_autoptr(Arena) arena = arena_new();
+    Finding *finding = check_report(context, SEVERITY_WARNING, fault_position(context, value),
+                                    "%s outside '%s', which holds %" PRIu64 " bytes",
+                                    action_of(arena, context, value, inst->op == IR_STORE),
+                                    object->name, object->layout->size);
+    finding->verdict = VERDICT_UNCONFIRMED;
+    check_relate_object(context, finding, id);
+    check_relate_calls(context, finding, value);
+    finding_help(finding, "check the index against the size, or make the object larger");
+    context->explained[id] = true;
+}
+
+void check_out_of_bounds(CheckContext *context) {
+    static const FaultRules rules = {
+        .kinds = 1 << EVENT_OUT_OF_BOUNDS | 1 << EVENT_BAD_INDEX,
+        .weigh = weigh,
+        .share_cause = share_cause,
+        .report = report,
+        .repeat = "this is out of bounds too",
+    };
+    faults_report(context, &rules);
+    report_implied_overruns(context, report);
+    for (IrValue value = 1; value < context->kernel->inst_count; value++)
+        if (context->kernel->insts[value].op == IR_LOAD ||
+            context->kernel->insts[value].op == IR_STORE)
+            suspect_unreached(context, value);
+}

@@ -1,0 +1,123 @@
+// constant-pointer, continued: __constant data read at places that differ by work-item. Constant
+// memory broadcasts one address at a time, so such reads take turns. One note serves a kernel.
+#include "checks/core/access.h"
+#include "checks/portability/constant_pointer/parts.h"
+
+#include <math.h>
+
+enum {
+    // So small a table has too few different addresses to matter.
+    SMALL_TABLE_BYTES = 64,
+    MAX_ITEMS = 4096,
+    MAX_REPEATS = 1 << 16,
+};
+
+// Compares the addresses that the work-items of one group use when each first reaches a load.
+typedef struct {
+    GHashTable *seen; // the work-items that have reached it
+    Sample first, other;
+    unsigned repeats;
+    bool differs;
+} Spread;
+
+static bool observe_spread(void *context, const Sample *sample) {
+    Spread *spread = context;
+    const WorkItem *first = &spread->first.item;
+    if (!g_hash_table_add(spread->seen, GSIZE_TO_POINTER(sample->item_index + 1)))
+        return ++spread->repeats < MAX_REPEATS;
+    if (!spread->first.inst || memcmp(first->group, sample->item.group, sizeof first->group) != 0) {
+        spread->first = *sample;
+    } else if (sample->args[0] != spread->first.args[0]) {
+        spread->other = *sample;
+        spread->differs = true;
+    }
+    return !spread->differs && g_hash_table_size(spread->seen) < MAX_ITEMS;
+}
+
+// A choice among a few pointers that all work-items share.
+static bool is_choice_of_shared(const Flow *flow, IrValue pointer) {
+    const IrInst *inst = &flow->kernel->insts[pointer];
+    if (inst->op != IR_PHI && inst->op != IR_SELECT)
+        return false;
+    for (uint32_t i = inst->op == IR_SELECT; i < inst->arg_count; i++)
+        if (flow->traits[ir_arg(flow->kernel, pointer, i)] & TRAIT_LOCAL)
+            return false;
+    return true;
+}
+
+// Whether the addresses of a group's work-items may lie further apart than a small table's.
+static bool may_spread(const Flow *flow, IrValue load) {
+    FlowPolynomial offset;
+    flow_polynomial(flow, ir_arg(flow->kernel, load, 0), &offset);
+    double span = 0;
+    for (const struct FlowTerm *term = offset.terms; term < offset.terms + offset.term_count;
+         term++) {
+        unsigned traits = 0;
+        for (unsigned i = 0; i < term->factor_count; i++)
+            traits |= flow->traits[term->factors[i]];
+        if (!(traits & TRAIT_LOCAL) ||
+            (term->factor_count == 1 && is_choice_of_shared(flow, term->factors[0])))
+            continue;
+        if (term->factor_count > 1 || flow->kernel->insts[term->factors[0]].type == IR_PTR)
+            return true;
+        FlowRange range = flow_range(flow, term->factors[0], flow->kernel->insts[load].block);
+        span += fabs((double)term->scale) * ((double)range.high - (double)range.low);
+    }
+    return span >= SMALL_TABLE_BYTES;
+}
+
+static bool is_suspect(const CheckContext *context, IrValue value, const bool *reported) {
+    IrObjectId id = constant_loaded_by(context, value);
+    if (!id || reported[id])
+        return false;
+    const IrObject *object = &context->kernel->objects[id];
+    return (object->is_unsized || object->layout->size > SMALL_TABLE_BYTES) &&
+           (context->flow->traits[ir_arg(context->kernel, value, 0)] & TRAIT_LOCAL) &&
+           may_spread(context->flow, value);
+}
+
+static Finding *report(CheckContext *context, IrValue load) {
+    IrObjectId id = constant_loaded_by(context, load);
+    Finding *finding =
+        check_report(context, SEVERITY_NOTE, access_position(context, load),
+                     "work-items read different elements of the __constant '%s', and a device "
+                     "with a constant cache serves such reads one by one",
+                     context->kernel->objects[id].name);
+    finding->verdict = VERDICT_UNCONFIRMED;
+    check_relate_object(context, finding, id);
+    finding_help(finding, "if speed matters here, try __global const or a copy in __local memory");
+    return finding;
+}
+
+// False if the run contradicts the suspicion.
+static bool confirm(CheckContext *context, IrValue load, const Trial *trial) {
+    g_autofree bool *watched = g_new0(bool, context->kernel->inst_count);
+    watched[load] = true;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Spread spread = {.seen = seen};
+    run_free(check_rerun(context, trial->launch, watched, observe_spread, &spread));
+    if (!spread.differs)
+        return false;
+    Access first = access_from_sample(context->kernel, &spread.first);
+    Access second = access_from_sample(context->kernel, &spread.other);
+    g_autofree char *one = work_item_name(&first.item, trial->launch);
+    g_autofree char *other = work_item_name(&second.item, trial->launch);
+    g_autofree char *here = access_place_text(context->kernel, &first);
+    g_autofree char *there = access_place_text(context->kernel, &second);
+    check_confirm(context, report(context, load), trial->launch,
+                  "work-item %s read %s, and work-item %s read %s", one, here, other, there);
+    return true;
+}
+
+void constant_check_indexing(CheckContext *context, bool *reported) {
+    for (IrValue value = 1; value < context->kernel->inst_count; value++) {
+        if (!is_suspect(context, value, reported))
+            continue;
+        reported[constant_loaded_by(context, value)] = true;
+        const Trial *trial = check_trial_reaching(context, value);
+        if (!trial)
+            report(context, value);
+        if (!trial || confirm(context, value, trial))
+            return;
+    }
+}

@@ -1,0 +1,122 @@
+// recursion: a function that reaches itself through calls. Neither language allows it.
+#include "checks/portability/recursion.h"
+
+#include "checks/core/check.h"
+
+enum {
+    MAX_CALLS_SHOWN = 8,
+};
+
+typedef enum {
+    UNSEEN,
+    ON_PATH,
+    REPORTED, // on the path, and a cycle through it has been reported
+    DONE,
+} Visit;
+
+typedef struct {
+    uint32_t function;
+    uint32_t next_call; // the one before it leads to the next step of the path
+} Step;
+
+typedef struct {
+    const IrModule *module;
+    CheckContext *context; // NULL if cycles are only to be found
+    bool found;
+    Visit *visits; // per function
+    Step *path;
+    uint32_t depth;
+} Search;
+
+static const IrFunction *function_of(const Search *search, const Step *step) {
+    return &search->module->functions[step->function];
+}
+
+static Position call_position(const Search *search, const Step *step) {
+    const IrCall *call = &function_of(search, step)->calls[step->next_call - 1];
+    const IrModule *module = search->module;
+    return source_span(module->source, call->at, module->functions[call->callee].name);
+}
+
+// The cycle is the end of the path, from `function` on.
+static void report_cycle(const Search *search, uint32_t function) {
+    const Step *last = &search->path[search->depth - 1];
+    const Step *first = last;
+    while (first > search->path && first->function != function)
+        first--;
+    const Step *shown_end = first + MIN(last - first + 1, MAX_CALLS_SHOWN);
+    const char *name = function_of(search, first)->name;
+    g_autoptr(GString) cycle = g_string_new(NULL);
+    for (const Step *step = first; step < shown_end; step++)
+        g_string_append_printf(cycle, "%s -> ", function_of(search, step)->name);
+    g_string_append_printf(cycle, "%s%s", shown_end <= last ? "... -> " : "", name);
+
+    // Every GLSL compiler refuses it. Some OpenCL drivers build it all the same.
+    bool is_glsl = search->context->source->language == LANGUAGE_GLSL;
+    Finding *finding =
+        check_report(search->context, is_glsl ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     call_position(search, last), "'%s' calls itself (%s), which %s does not allow",
+                     name, cycle->str, is_glsl ? "GLSL" : "OpenCL C");
+    for (const Step *step = first; step < MIN(shown_end, last); step++)
+        finding_relate(finding, call_position(search, step), "'%s' calls '%s' here",
+                       function_of(search, step)->name, function_of(search, step + 1)->name);
+    finding_help(finding, "write it as a loop, with a fixed-size array for a stack if it branches");
+}
+
+static void enter(Search *search, uint32_t function) {
+    search->visits[function] = ON_PATH;
+    search->path[search->depth++] = (Step){function, 0};
+}
+
+static void search_from(Search *search, uint32_t root) {
+    if (search->visits[root] == UNSEEN)
+        enter(search, root);
+    while (search->depth > 0) {
+        Step *step = &search->path[search->depth - 1];
+        const IrFunction *caller = function_of(search, step);
+        if (step->next_call == caller->call_count) {
+            search->visits[step->function] = DONE;
+            search->depth--;
+            continue;
+        }
+        uint32_t callee = caller->calls[step->next_call++].callee;
+        if (search->visits[callee] == UNSEEN) {
+            enter(search, callee);
+        } else if (search->visits[callee] == ON_PATH) {
+            search->found = true;
+            if (search->context)
+                report_cycle(search, callee);
+            search->visits[callee] = REPORTED;
+        }
+    }
+}
+
+// Searches from each of the functions [first, end).
+static bool find_cycles(const IrModule *module, CheckContext *context, uint32_t first,
+                        uint32_t end) {
+    Search search = {
+        .module = module,
+        .context = context,
+        .visits = g_new0(Visit, module->function_count),
+        .path = g_new0(Step, module->function_count),
+    };
+    for (uint32_t root = first; root < end; root++)
+        search_from(&search, root);
+    g_free(search.visits);
+    g_free(search.path);
+    return search.found;
+}
+
+bool module_is_recursive(const IrModule *module) {
+    return find_cycles(module, NULL, 0, module->function_count);
+}
+
+void check_recursion(CheckContext *context) {
+    const IrModule *module = context->module;
+    uint32_t kernel = module->kernels[context->kernel_index];
+    // A shader does not compile even if the cycle is never called.
+    if (context->source->language == LANGUAGE_GLSL)
+        find_cycles(module, context, 0, module->function_count);
+    else
+        find_cycles(module, context, kernel, kernel + 1);
+}

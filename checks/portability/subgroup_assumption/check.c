@@ -1,0 +1,346 @@
+// subgroup-assumption: repeats a launch at each subgroup size that the targets have, and warns if
+// the results differ by more than reordered float sums explain, or if only some sizes overrun an
+// array or race. Output that is laid out per subgroup differs by design.
+#include "checks/core/affected.h"
+#include "checks/core/outputs.h"
+#include "checks/core/places.h"
+#include "checks/portability/subgroup_assumption/design.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    SMALLEST_SIZE = 4,
+    LARGEST_SIZE = 128,
+    SIZE_COUNT = 6,
+    USUAL_SIZE = 32,
+    MAX_LAUNCHES = 3,
+    MAX_RELATED = 4,
+};
+
+// One launch at every size. Size n is SMALLEST_SIZE << n.
+typedef struct {
+    CheckContext *context;
+    const SubgroupDesign *design;
+    Launch *launch;
+    Run *runs[SIZE_COUNT]; // NULL where no target has the size, or the run says nothing
+    unsigned reference;    // the size that the others are compared with
+} Sweep;
+
+// A set of sizes is their sum. A profile with no upper end allows every larger size.
+static unsigned sizes_of(const TargetProfile *profile) {
+    if (!profile || target_lacks(profile, FACT_SUBGROUPS) ||
+        profile->facts[FACT_SUBGROUP_MIN] == TARGET_UNKNOWN)
+        return 0;
+    int64_t largest = profile->facts[FACT_SUBGROUP_MAX];
+    unsigned sizes = 0;
+    for (unsigned size = SMALLEST_SIZE; size <= LARGEST_SIZE; size *= 2)
+        if (size >= profile->facts[FACT_SUBGROUP_MIN] &&
+            (largest == TARGET_UNKNOWN || size <= largest))
+            sizes |= size;
+    return sizes;
+}
+
+static bool wrote_output(const IrKernel *kernel, const Run *run) {
+    for (IrObjectId id = 1; id < kernel->object_count; id++)
+        if (output_is_visible(&kernel->objects[id]) && run->written[id].high)
+            return true;
+    return false;
+}
+
+// A kernel that writes nothing at some size has tested for it, and declines to run there.
+static void run_sizes(Sweep *sweep, unsigned sizes) {
+    sweep->reference = SIZE_COUNT;
+    for (unsigned n = 0; n < SIZE_COUNT; n++) {
+        sweep->launch->subgroup_size = SMALLEST_SIZE << n;
+        if (!(sizes & sweep->launch->subgroup_size))
+            continue;
+        Run *run = check_rerun(sweep->context, sweep->launch, NULL, NULL, NULL);
+        if (run->status != RUN_FINISHED || !wrote_output(sweep->context->kernel, run)) {
+            run_free(run);
+            continue;
+        }
+        sweep->runs[n] = run;
+        if (sweep->reference == SIZE_COUNT || sweep->launch->subgroup_size <= USUAL_SIZE)
+            sweep->reference = n;
+    }
+    sweep->launch->subgroup_size = 0; // a replay must be free to try them all
+}
+
+// Races whose address rests on one of the `excused` Taints do not count.
+static const Event *race_on(const Run *run, IrObjectId object, unsigned excused) {
+    for (guint i = 0; i < run->events->len; i++) {
+        const Event *event = &g_array_index(run->events, Event, i);
+        if (event->kind == EVENT_RACE && event->object == object && !(event->taint & excused))
+            return event;
+    }
+    return NULL;
+}
+
+// An object has a slot for each subgroup if its filled part grows and shrinks with their number,
+// and the slots never collide but for a made-up stride.
+static bool has_slot_per_subgroup(const Sweep *sweep, IrObjectId id) {
+    unsigned writing = sweep->design->writing[id];
+    if (writing & WRITTEN_IN_ANY_ORDER) // a list's length follows the data
+        return false;
+    bool resizes = false, collides = false;
+    for (unsigned n = 0; n < SIZE_COUNT; n++) {
+        if (!sweep->runs[n])
+            continue;
+        resizes |=
+            sweep->runs[n]->written[id].high != sweep->runs[sweep->reference]->written[id].high;
+        collides |= race_on(sweep->runs[n], id, TAINT_ARGUMENT) != NULL;
+    }
+    return resizes && ((writing & WRITTEN_BY_SUBGROUP_SIZE) ||
+                       ((writing & WRITTEN_BY_SUBGROUP_ID) && !collides));
+}
+
+// A kernel that hands the host the size, or a slot for each subgroup, means its other results per
+// subgroup too.
+static bool is_per_subgroup(const Sweep *sweep) {
+    const IrKernel *kernel = sweep->context->kernel;
+    for (IrObjectId id = 1; id < kernel->object_count; id++)
+        if (output_is_visible(&kernel->objects[id]) &&
+            ((sweep->design->writing[id] & WRITTEN_WITH_SIZE) || has_slot_per_subgroup(sweep, id)))
+            return true;
+    return false;
+}
+
+static bool are_close(IrType type, const uint64_t bits[2], IrType summed_in, double scale) {
+    static const double tolerances[] = {[IR_F16] = 1.0 / 16, [IR_F32] = 1e-3, [IR_F64] = 1e-9};
+    double a = ir_float_value(type, bits[0]), b = ir_float_value(type, bits[1]);
+    if (!isfinite(a) || !isfinite(b))
+        return a == b || (isnan(a) && isnan(b));
+    double tolerance = tolerances[summed_in != IR_VOID ? MIN(type, summed_in) : type];
+    return fabs(a - b) <= tolerance * fmax(scale, fmax(fabs(a), fabs(b)));
+}
+
+static bool scalars_agree(const OutputWalk *walk, IrType summed_in, double scale) {
+    if (walk->bits[0] == walk->bits[1])
+        return true;
+    if (ir_type_is_float(walk->type))
+        return are_close(walk->type, walk->bits, summed_in, scale);
+    if (summed_in == IR_VOID)
+        return false;
+    // An integer may hold a sum that was rounded, or the bits of one.
+    uint64_t gap = MAX(walk->bits[0], walk->bits[1]) - MIN(walk->bits[0], walk->bits[1]);
+    return gap == 1 ||
+           (walk->type == IR_I32 && isnormal(ir_float_value(IR_F32, walk->bits[0]) / 2) &&
+            are_close(IR_F32, walk->bits, summed_in, 0));
+}
+
+// Terms that cancel leave a small sum with the error of a large one. The largest result, up to 1,
+// stands for the size of those terms.
+static double scale_of(OutputWalk walk) {
+    double largest = 0;
+    while (largest < 1 && output_next(&walk))
+        if (ir_type_is_float(walk.type))
+            largest = fmax(largest, fabs(ir_float_value(walk.type, walk.bits[0])));
+    return fmin(largest, 1);
+}
+
+static char *value_text(const OutputWalk *walk, unsigned run) {
+    if (ir_type_is_float(walk->type))
+        return g_strdup_printf("%.6g", ir_float_value(walk->type, walk->bits[run]));
+    if (walk->is_signed)
+        return g_strdup_printf("%" PRId64, ir_signed(walk->type, walk->bits[run]));
+    return g_strdup_printf("%" PRIu64, walk->bits[run]);
+}
+
+// Leaves `walk` at the first element that differs from the reference's.
+static bool find_difference(const Sweep *sweep, unsigned n, bool common_part, OutputWalk *walk) {
+    const IrKernel *kernel = sweep->context->kernel;
+    const Run *reference = sweep->runs[sweep->reference], *run = sweep->runs[n];
+    for (IrObjectId id = 1; id < kernel->object_count; id++) {
+        if (!output_is_visible(&kernel->objects[id]) || sweep->context->explained[id] ||
+            (sweep->design->writing[id] & (WRITTEN_WITH_GEOMETRY | WRITTEN_IN_ANY_ORDER)))
+            continue;
+        Extent a = reference->written[id], b = run->written[id];
+        Extent extent = {MIN(a.low, b.low),
+                         common_part ? MIN(a.high, b.high) : MAX(a.high, b.high)};
+        *walk = output_walk(kernel, sweep->launch, reference, run, id, extent);
+        double scale = scale_of(*walk);
+        while (output_next(walk))
+            if (!scalars_agree(walk, sweep->design->float_sums, scale))
+                return true;
+    }
+    return false;
+}
+
+static const Event *first_overrun(const Run *run) {
+    for (guint i = 0; i < run->events->len; i++) {
+        const Event *event = &g_array_index(run->events, Event, i);
+        if ((event->kind == EVENT_OUT_OF_BOUNDS || event->kind == EVENT_BAD_INDEX) && !event->taint)
+            return event;
+    }
+    return NULL;
+}
+
+// Each of these says what size n showed that the reference did not, or gives NULL.
+
+static char *describe_event(const Sweep *sweep, unsigned n, const Event *event, const char *deed) {
+    const IrKernel *kernel = sweep->context->kernel;
+    return g_strdup_printf("line %u %s '%s' at subgroup size %u, but not at %u",
+                           ir_position(kernel, event->inst).line, deed,
+                           kernel->objects[event->object].name, SMALLEST_SIZE << n,
+                           SMALLEST_SIZE << sweep->reference);
+}
+
+static char *describe_overrun(const Sweep *sweep, unsigned n) {
+    const IrKernel *kernel = sweep->context->kernel;
+    const Event *overrun = first_overrun(sweep->runs[n]);
+    if (!overrun || first_overrun(sweep->runs[sweep->reference]) ||
+        overrun->object >= kernel->object_count || kernel->objects[overrun->object].from_host)
+        return NULL;
+    return describe_event(sweep, n, overrun, "went outside");
+}
+
+static char *describe_race(const Sweep *sweep, unsigned n, bool per_subgroup) {
+    for (IrObjectId id = 1; id < sweep->context->kernel->object_count; id++) {
+        const Event *race = race_on(sweep->runs[n], id, per_subgroup ? TAINT_ARGUMENT : 0);
+        if (race && !race->same_value && !race_on(sweep->runs[sweep->reference], id, 0))
+            return describe_event(sweep, n, race, "raced on");
+    }
+    return NULL;
+}
+
+static char *describe_difference(const Sweep *sweep, unsigned n, bool per_subgroup) {
+    OutputWalk walk;
+    if ((per_subgroup && !sweep->design->fixed_width) ||
+        !find_difference(sweep, n, per_subgroup, &walk))
+        return NULL;
+    g_autofree char *place = output_place_text(&walk);
+    g_autofree char *expected = value_text(&walk, 0);
+    g_autofree char *found = value_text(&walk, 1);
+    return g_strdup_printf("%s was %s at subgroup size %u, and %s at size %u", place, expected,
+                           SMALLEST_SIZE << sweep->reference, found, SMALLEST_SIZE << n);
+}
+
+static char *describe_fault(const Sweep *sweep, unsigned n, bool per_subgroup) {
+    char *fault = describe_overrun(sweep, n);
+    if (!fault)
+        fault = describe_difference(sweep, n, per_subgroup);
+    return fault ? fault : describe_race(sweep, n, per_subgroup);
+}
+
+// Votes and elections seldom carry the data, so a collective of numbers comes first.
+static IrValue main_use(const IrKernel *kernel, const Run *run) {
+    IrValue first = IR_NONE;
+    for (IrValue value = 1; value < kernel->inst_count; value++) {
+        const IrInst *inst = &kernel->insts[value];
+        if (!run->block_visits[inst->block] || !subgroup_is_used_by(kernel, value))
+            continue;
+        if (inst->op == IR_COLLECTIVE && inst->type != IR_BOOL && inst->kind != COLLECTIVE_FIRST)
+            return value;
+        first = first ? first : value;
+    }
+    return first;
+}
+
+static void relate_other_uses(const CheckContext *context, Finding *finding) {
+    const IrKernel *kernel = context->kernel;
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(lines, GUINT_TO_POINTER(finding->at.line));
+    for (IrValue value = 1; value < kernel->inst_count; value++)
+        if (g_hash_table_size(lines) <= MAX_RELATED && kernel->insts[value].op != IR_PHI &&
+            subgroup_is_used_by(kernel, value) &&
+            g_hash_table_add(lines, GUINT_TO_POINTER(ir_position(kernel, value).line)))
+            finding_relate(finding, check_position(context, value, NULL),
+                           "this depends on the subgroup too");
+}
+
+static void report(const Sweep *sweep, unsigned failing, const char *witness) {
+    CheckContext *context = sweep->context;
+    g_autoptr(GPtrArray) sizes = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned size = SMALLEST_SIZE; size <= LARGEST_SIZE; size *= 2)
+        if (failing & size)
+            g_ptr_array_add(sizes, g_strdup_printf("%u", size));
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    for (unsigned i = 0; i < context->targets->targets->len; i++)
+        if (sizes_of(affected_profile(context, i)) & failing)
+            g_ptr_array_add(targets, (void *)affected_profile(context, i)->target);
+    g_autofree char *size_list = join_names(sizes);
+    g_autofree char *target_list = join_names(targets);
+
+    IrValue use = main_use(context->kernel, sweep->runs[sweep->reference]);
+    Finding *finding = check_report(
+        context, SEVERITY_WARNING,
+        use ? check_position(context, use, NULL) : place_of_kernel(context),
+        "'%s' assumes a subgroup size: it behaves otherwise at %s (on %s) than at %u",
+        context->kernel->name, size_list, target_list, SMALLEST_SIZE << sweep->reference);
+    affected_add_names(finding, targets);
+    if (use)
+        check_relate_calls(context, finding, use);
+    relate_other_uses(context, finding);
+    finding_help(finding,
+                 "take lanes and counts from %s, or have the host fix the size and say "
+                 "so with --subgroup-size",
+                 context->source->language == LANGUAGE_GLSL
+                     ? "gl_SubgroupInvocationID, gl_SubgroupSize and gl_NumSubgroups"
+                     : "get_sub_group_local_id, get_sub_group_size and get_num_sub_groups");
+    check_confirm(context, finding, sweep->launch, "%s", witness);
+}
+
+static bool compare_sizes(const Sweep *sweep) {
+    bool per_subgroup = is_per_subgroup(sweep);
+    g_autofree char *witness = NULL;
+    unsigned failing = 0;
+    for (unsigned n = 0; n < SIZE_COUNT; n++) {
+        char *fault =
+            sweep->runs[n] && n != sweep->reference ? describe_fault(sweep, n, per_subgroup) : NULL;
+        failing |= fault ? SMALLEST_SIZE << n : 0;
+        if (witness)
+            g_free(fault);
+        else
+            witness = fault;
+    }
+    if (failing)
+        report(sweep, failing, witness);
+    return failing != 0;
+}
+
+static bool check_launch(CheckContext *context, const SubgroupDesign *design, const Launch *launch,
+                         unsigned sizes) {
+    Sweep sweep = {.context = context, .design = design, .launch = launch_copy(launch)};
+    run_sizes(&sweep, sizes);
+    bool reported = sweep.reference < SIZE_COUNT && compare_sizes(&sweep);
+    for (unsigned n = 0; n < SIZE_COUNT; n++)
+        if (sweep.runs[n])
+            run_free(sweep.runs[n]);
+    launch_free(sweep.launch);
+    return reported;
+}
+
+// A specialisation constant with such a name is how a host passes the device's own size.
+static bool is_told_the_size(const Source *source) {
+    static const char pattern[] = "(?i)constant_id.*(subgroup|warp|wave|simd)";
+    for (guint i = 0; source->language == LANGUAGE_GLSL && i < source->files->len; i++)
+        if (place_of_pattern(source, ((const SourceFile *)source->files->pdata[i])->path, 1,
+                             pattern)
+                .line)
+            return true;
+    return false;
+}
+
+void check_subgroup_assumption(CheckContext *context) {
+    unsigned sizes = 0;
+    for (unsigned i = 0; i < context->targets->targets->len; i++)
+        sizes |= sizes_of(affected_profile(context, i));
+    if (!(sizes & (sizes - 1)))
+        return;
+    SubgroupDesign design = {0};
+    for (guint i = 0, tried = 0; i < context->trials->len && tried < MAX_LAUNCHES; i++) {
+        const Trial *trial = context->trials->pdata[i];
+        if (trial->launch->subgroup_stated || trial->run->status != RUN_FINISHED ||
+            !main_use(context->kernel, trial->run))
+            continue;
+        if (tried++ == 0) {
+            if (is_told_the_size(context->source))
+                return;
+            design = subgroup_design_read(context->flow);
+        }
+        if (check_launch(context, &design, trial->launch, sizes))
+            break;
+    }
+    g_free(design.writing);
+}

@@ -1,0 +1,153 @@
+// Follows the subgroup's built-ins through a kernel, to the addresses and values of its results.
+#include "checks/portability/subgroup_assumption/design.h"
+
+// What a value is computed from.
+typedef enum {
+    FROM_ID = 1,
+    FROM_SIZE = 2,
+    FROM_LANE = 4,
+    FROM_COLLECTIVE = 8,
+    FROM_MEMORY = 16,
+    FROM_FIXED_COUNTER = 32, // a loop counter with a constant start and a constant bound
+    FROM_GEOMETRY = FROM_ID | FROM_SIZE | FROM_LANE,
+} Ingredient;
+
+static bool is_subgroup_builtin(const IrInst *inst) {
+    return inst->op == IR_BUILTIN && inst->kind >= BUILTIN_SUBGROUP_ID;
+}
+
+bool subgroup_is_used_by(const IrKernel *kernel, IrValue value) {
+    const IrInst *inst = &kernel->insts[value];
+    if ((inst->op == IR_COLLECTIVE || inst->op == IR_BARRIER) && inst->scope == SCOPE_SUBGROUP)
+        return true;
+    for (uint32_t i = 0; i < inst->arg_count; i++)
+        if (is_subgroup_builtin(&kernel->insts[ir_arg(kernel, value, i)]))
+            return true;
+    return false;
+}
+
+static bool is_constant(const IrKernel *kernel, IrValue value) {
+    return kernel->insts[value].op == IR_CONST;
+}
+
+static uint8_t own_ingredients(const Flow *flow, IrValue value) {
+    const IrKernel *kernel = flow->kernel;
+    const IrInst *inst = &kernel->insts[value];
+    if (is_subgroup_builtin(inst))
+        return inst->kind == BUILTIN_SUBGROUP_ID     ? FROM_ID
+               : inst->kind == BUILTIN_SUBGROUP_LANE ? FROM_LANE
+                                                     : FROM_SIZE;
+    if (inst->op == IR_COLLECTIVE)
+        return FROM_COLLECTIVE;
+    if (inst->op == IR_LOAD || inst->op == IR_ATOMIC || inst->op == IR_IMAGE_READ)
+        return FROM_MEMORY;
+    const FlowInduction *counter = inst->op == IR_PHI ? flow_induction(flow, value) : NULL;
+    bool is_fixed =
+        counter && is_constant(kernel, counter->initial) && is_constant(kernel, counter->limit);
+    return is_fixed ? FROM_FIXED_COUNTER : 0;
+}
+
+// A value gains each ingredient once, so the work is linear.
+static uint8_t *trace_ingredients(const Flow *flow) {
+    const IrKernel *kernel = flow->kernel;
+    uint8_t *from = g_new0(uint8_t, kernel->inst_count);
+    g_autoptr(GArray) work = g_array_new(false, false, sizeof(IrValue));
+    for (IrValue value = 1; value < kernel->inst_count; value++) {
+        from[value] = own_ingredients(flow, value);
+        if (from[value])
+            g_array_append_val(work, value);
+    }
+    for (guint next = 0; next < work->len; next++) {
+        IrValue value = g_array_index(work, IrValue, next);
+        uint32_t count = 0;
+        const IrValue *users = flow_users(flow, value, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!(from[value] & ~from[users[i]]))
+                continue;
+            from[users[i]] |= from[value];
+            g_array_append_val(work, users[i]);
+        }
+    }
+    return from;
+}
+
+// `if (subgroupElect()) out[id] = ...`, with the work-item's id undivided.
+static bool is_at_own_id_of_chosen(const Flow *flow, IrValue write) {
+    const IrKernel *kernel = flow->kernel;
+    if (!(flow->blocks[kernel->insts[write].block].traits & TRAIT_SUBGROUP))
+        return false;
+    FlowPolynomial offset;
+    flow_polynomial(flow, ir_arg(kernel, write, 0), &offset);
+    for (unsigned i = 0; i < offset.term_count; i++) {
+        IrValue factor = offset.terms[i].factors[0];
+        if (kernel->insts[factor].op == IR_BUILTIN &&
+            (flow->traits[factor] & (TRAIT_LOCAL | TRAIT_SUBGROUP)) == TRAIT_LOCAL_X)
+            return true;
+    }
+    return false;
+}
+
+// Operands [0, first_value) give the place, and the rest the value.
+static uint8_t writing_of(const Flow *flow, const uint8_t *from, IrValue write,
+                          uint32_t first_value) {
+    const IrKernel *kernel = flow->kernel;
+    unsigned place = 0, content = 0, traits = 0;
+    for (uint32_t i = 0; i < kernel->insts[write].arg_count; i++) {
+        IrValue operand = ir_arg(kernel, write, i);
+        *(i < first_value ? &place : &content) |= from[operand];
+        traits |= flow->traits[operand];
+    }
+    bool counts = kernel->insts[write].op == IR_ATOMIC && content == 0 &&
+                  is_constant(kernel, ir_arg(kernel, write, 1)) &&
+                  (flow->blocks[kernel->insts[write].block].traits & TRAIT_SUBGROUP);
+    bool is_geometry = (content & FROM_GEOMETRY) && !(content & (FROM_COLLECTIVE | FROM_MEMORY));
+    bool by_id = (place & FROM_ID) || is_at_own_id_of_chosen(flow, write);
+    return (by_id ? WRITTEN_BY_SUBGROUP_ID : 0) |
+           (content == FROM_SIZE && kernel->insts[write].op == IR_STORE ? WRITTEN_WITH_SIZE : 0) |
+           (place & FROM_SIZE ? WRITTEN_BY_SUBGROUP_SIZE : 0) |
+           (is_geometry || counts ? WRITTEN_WITH_GEOMETRY : 0) |
+           (traits & TRAIT_ATOMIC ? WRITTEN_IN_ANY_ORDER : 0);
+}
+
+static void note_write(const Flow *flow, const uint8_t *from, IrValue value, uint8_t *writing) {
+    const IrInst *inst = &flow->kernel->insts[value];
+    if (inst->op != IR_STORE && inst->op != IR_ATOMIC && inst->op != IR_IMAGE_WRITE)
+        return;
+    IrObjectId object = flow->origins[ir_arg(flow->kernel, value, 0)];
+    writing[object] |= writing_of(flow, from, value, inst->op == IR_IMAGE_WRITE ? 5 : 1);
+}
+
+// `for (i = lane; ...; i += 32)`, or shuffles by `for (d = 16; d > 0; d >>= 1)`.
+static bool fixes_width(const Flow *flow, const uint8_t *from, IrValue value) {
+    const IrKernel *kernel = flow->kernel;
+    const IrInst *inst = &kernel->insts[value];
+    if (inst->op == IR_COLLECTIVE && inst->kind == COLLECTIVE_SHUFFLE)
+        return (from[ir_arg(kernel, value, 1)] & (FROM_FIXED_COUNTER | FROM_LANE | FROM_SIZE)) ==
+               (FROM_FIXED_COUNTER | FROM_LANE);
+    const FlowInduction *counter = inst->op == IR_PHI ? flow_induction(flow, value) : NULL;
+    return counter && counter->op == IR_ADD &&
+           is_subgroup_builtin(&kernel->insts[counter->initial]) &&
+           from[counter->initial] == FROM_LANE && is_constant(kernel, counter->step) &&
+           kernel->insts[counter->step].imm >= 4;
+}
+
+static bool sums_floats(const IrInst *inst) {
+    return inst->op == IR_COLLECTIVE && ir_type_is_float(inst->type) && inst->imm != IR_FMIN &&
+           inst->imm != IR_FMAX;
+}
+
+SubgroupDesign subgroup_design_read(const Flow *flow) {
+    const IrKernel *kernel = flow->kernel;
+    uint8_t *from = trace_ingredients(flow);
+    SubgroupDesign design = {.writing = g_new0(uint8_t, kernel->object_count)};
+    for (IrValue value = 1; value < kernel->inst_count; value++) {
+        const IrInst *inst = &kernel->insts[value];
+        note_write(flow, from, value, design.writing);
+        if (!design.fixed_width && fixes_width(flow, from, value))
+            design.fixed_width = value;
+        if (sums_floats(inst) && (design.float_sums == IR_VOID || inst->type < design.float_sums))
+            design.float_sums = inst->type;
+    }
+    g_free(from);
+    return design;
+}

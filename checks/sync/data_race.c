@@ -1,0 +1,146 @@
+// data-race: two work-items use the same bytes, at least one writes, and nothing orders them.
+// This file words the findings; data_race/weigh.c decides which races count.
+#include "checks/sync/data_race/race.h"
+
+// One missing barrier leaves several arrays racing between the same two stretches of code.
+static bool share_cause(const CheckContext *context, const Event *a, const Event *b) {
+    return a->object == b->object ||
+           (space_of(context, a) == space_of(context, b) && a->same_group == b->same_group &&
+            inst_of(context, a->inst)->block == inst_of(context, b->inst)->block &&
+            inst_of(context, a->other)->block == inst_of(context, b->other)->block);
+}
+
+static const char *verb_of(const CheckContext *context, IrValue inst, bool writes, bool past) {
+    if (inst_of(context, inst)->op == IR_ATOMIC && writes)
+        return past ? "updated" : "updates";
+    if (writes)
+        return past ? "wrote" : "writes";
+    return past ? "read" : "reads";
+}
+
+static IrValue fence_between(const IrKernel *kernel, IrValue first, IrValue last) {
+    for (IrValue value = first; value < last; value++)
+        if (kernel->insts[value].op == IR_FENCE)
+            return value;
+    return IR_NONE;
+}
+
+static const char *barrier_for(const CheckContext *context, IrSpace space) {
+    if (context->source->language == LANGUAGE_OPENCL)
+        return space == SPACE_LOCAL   ? "barrier(CLK_LOCAL_MEM_FENCE)"
+               : space == SPACE_IMAGE ? "work_group_barrier(CLK_IMAGE_MEM_FENCE)"
+                                      : "barrier(CLK_GLOBAL_MEM_FENCE)";
+    return space == SPACE_LOCAL   ? "barrier()"
+           : space == SPACE_IMAGE ? "memoryBarrierImage(); barrier()"
+                                  : "memoryBarrierBuffer(); barrier()";
+}
+
+// A barrier mends nothing between groups, and places that follow the group meet at its edges.
+static bool may_cross_groups(const CheckContext *context, const Event *event) {
+    return space_of(context, event) != SPACE_LOCAL &&
+           (traits_of_both(context, event) & TRAIT_GROUP) &&
+           !uses_builtin(context->kernel, BUILTIN_GROUP_ID) &&
+           !uses_builtin(context->kernel, BUILTIN_LOCAL_ID);
+}
+
+static void advise(const CheckContext *context, Finding *finding, const Event *event) {
+    const IrKernel *kernel = context->kernel;
+    const char *barrier = barrier_for(context, space_of(context, event));
+    uint32_t earlier = ir_position(kernel, event->other).line;
+    uint32_t later = ir_position(kernel, event->inst).line;
+    IrValue fence = fence_between(kernel, event->other, event->inst);
+    bool one_place = event->inst == event->other || is_plain_update(context, event);
+    if (event->same_value) {
+        finding_help(finding, "let one work-item make the store, or give each its own element");
+    } else if (event->weak_barrier != IR_NONE) {
+        finding_relate(finding, fault_position(context, event->weak_barrier),
+                       "this barrier lies between them, but does not fence that memory");
+        finding_help(finding, "make it %s", barrier);
+    } else if (one_place) {
+        finding_help(finding, "use an atomic, or give each work-item an element of its own");
+    } else if (!event->same_group || may_cross_groups(context, event)) {
+        finding_help(finding,
+                     "no barrier orders different groups: use atomics for both accesses, "
+                     "a second %s, or a second kernel",
+                     space_of(context, event) == SPACE_IMAGE ? "image" : "buffer");
+    } else if (inst_of(context, event->other)->op == IR_ASYNC_COPY) {
+        finding_help(finding, "call wait_group_events before line %u", later);
+    } else if (fence != IR_NONE) {
+        finding_relate(finding, fault_position(context, fence),
+                       "a fence does not wait for other work-items");
+        finding_help(finding, "add %s after the fence", barrier);
+    } else if (event->other > event->inst && earlier != later) {
+        finding_help(finding, "add %s after line %u, before the loop comes round to line %u",
+                     barrier, earlier, later);
+    } else if (earlier == later) {
+        finding_help(finding, "read into a variable first, then call %s, then store", barrier);
+    } else {
+        finding_help(finding, "add %s between lines %u and %u, where every work-item reaches it",
+                     barrier, earlier, later);
+    }
+    if (event->same_subgroup && !event->same_value && !one_place)
+        finding_detail(finding,
+                       "in this launch the two share a subgroup, but no device promises that "
+                       "a subgroup runs in lockstep");
+}
+
+static const char *place_of(Arena *arena, const CheckContext *context, const Event *event) {
+    const IrObject *object = fault_object(context, event->object);
+    if (!object || object->space == SPACE_IMAGE)
+        return object ? "the same texel" : "the same bytes";
+    return arena_keep(arena, ir_object_path(object, event->offset, event->size));
+}
+
+// Which group happened to run first means nothing, so such accesses go in the source's order.
+static Event in_telling_order(const Event *event) {
+    Event told = *event;
+    if (!event->same_group && event->inst < event->other) {
+        told.inst = event->other;
+        told.other = event->inst;
+        told.item = event->other_item;
+        told.other_item = event->item;
+        told.writes = event->other_writes;
+        told.other_writes = event->writes;
+    }
+    return told;
+}
+
+static Finding *report(CheckContext *context, const Fault *fault) {
+    const Event told = in_telling_order(fault->event);
+    const Event *event = &told;
+    g_autoptr(Arena) arena = arena_new();
+    const char *name = fault_object_name(arena, context, event);
+    const char *who = event->same_group ? "another work-item" : "a work-item of another group";
+    Position at = fault_position(context, event->inst);
+    Finding *finding =
+        event->same_value
+            ? check_report(context, fault_severity(fault), at,
+                           "several work-items store the same value to one element of %s", name)
+            : check_report(context, fault_severity(fault), at,
+                           "this %s an element of %s that %s %s, and nothing orders the two",
+                           verb_of(context, event->inst, event->writes, false), name, who,
+                           verb_of(context, event->other, event->other_writes, false));
+    if (event->other != event->inst)
+        finding_relate(finding, fault_position(context, event->other),
+                       "the other work-item %s it here",
+                       verb_of(context, event->other, event->other_writes, false));
+    check_confirm(
+        context, finding, fault->trial->launch, "work-item %s %s %s, and work-item %s %s it",
+        fault_item(arena, fault, &event->other_item),
+        verb_of(context, event->other, event->other_writes, true), place_of(arena, context, event),
+        fault_item(arena, fault, &event->item), verb_of(context, event->inst, event->writes, true));
+    advise(context, finding, event);
+    fault_explain(context, fault, event->object);
+    return finding;
+}
+
+void check_data_race(CheckContext *context) {
+    static const FaultRules rules = {
+        .kinds = 1 << EVENT_RACE,
+        .weigh = race_weigh,
+        .share_cause = share_cause,
+        .report = report,
+        .repeat = "this races too",
+    };
+    faults_report(context, &rules);
+}

@@ -1,0 +1,301 @@
+// One `kcheck run`: sets up its launch, watches it, and gathers what the user asked to see.
+#include "commands/run/run.h"
+#include "analyzer/inputs/place.h"
+#include "analyzer/inputs/refuse.h"
+#include "base/json.h"
+#include "commands/run/result.h"
+#include "commands/run/sim.h"
+#include "commands/run/trace.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PROGRESS_DELAY = G_USEC_PER_SEC,
+    PROGRESS_INTERVAL = G_USEC_PER_SEC / 5,
+};
+
+typedef struct {
+    IrObjectId object;
+    const char *path;
+} Save;
+
+struct RunSession {
+    RunRequest request;
+    char *source;
+    SimFile *sim; // or NULL
+    uint64_t traced_id[3];
+    RunHooks hooks;
+    AnalysisOptions options;
+
+    bool *is_printed; // per object, as --print names them
+    GArray *saves;    // Save
+    gint64 next_progress;
+    bool shows_progress;
+
+    GString *text;
+    json_t *json;
+};
+
+bool run_is_sim_file(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".sim") == 0;
+}
+
+// Oclgrind looks for the program in the working folder; the .sim file's own comes second.
+static char *locate_program(const SimFile *sim) {
+    if (g_path_is_absolute(sim->program) || g_file_test(sim->program, G_FILE_TEST_EXISTS) ||
+        !strchr(sim->path, G_DIR_SEPARATOR))
+        return g_strdup(sim->program);
+    g_autofree char *folder = g_path_get_dirname(sim->path);
+    return g_build_filename(folder, sim->program, NULL);
+}
+
+static bool read_source(RunSession *session, const char *path, GError **error) {
+    if (!run_is_sim_file(path)) {
+        session->source = g_strdup(path);
+        return true;
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (file == NULL)
+        return false;
+    const char *text = g_mapped_file_get_contents(file);
+    session->sim = sim_parse(path, text ? text : "", g_mapped_file_get_length(file), error);
+    if (session->sim)
+        session->source = locate_program(session->sim);
+    return session->sim != NULL;
+}
+
+static bool check_request(RunSession *session, GError **error) {
+    const RunRequest *request = &session->request;
+    for (const char *const *save = request->saves; save && *save; save++) {
+        const char *equals = strchr(*save, '=');
+        if (equals == NULL || equals[1] == '\0')
+            return INPUT_ERROR(error, "--save %s: expected NAME=FILE", *save);
+    }
+    if (request->trace && !launch_parse_triple(request->trace, 0, session->traced_id, error)) {
+        g_prefix_error(error, "--trace %s: ", request->trace);
+        return false;
+    }
+    return true;
+}
+
+RunSession *run_session_new(const char *path, const RunRequest *request, GError **error) {
+    RunSession *session = g_new0(RunSession, 1);
+    session->request = *request;
+    session->saves = g_array_new(FALSE, FALSE, sizeof(Save));
+    session->text = g_string_new(NULL);
+    if (check_request(session, error) && read_source(session, path, error))
+        return session;
+    run_session_free(session);
+    return NULL;
+}
+
+void run_session_free(RunSession *session) {
+    if (session == NULL)
+        return;
+    sim_free(session->sim);
+    json_decref(session->json);
+    g_array_unref(session->saves);
+    g_string_free(session->text, TRUE);
+    g_free(session->is_printed);
+    g_free(session->source);
+    g_free(session);
+}
+
+const char *run_session_source(const RunSession *session) {
+    return session->source;
+}
+
+static bool has_result(const IrObject *object) {
+    return object_kind(object) & (KIND_BUFFER | KIND_IMAGE);
+}
+
+static IrObjectId find_result(const IrKernel *kernel, const char *option, const char *name,
+                              GError **error) {
+    IrObjectId id = object_find(kernel, name, KIND_BUFFER | KIND_IMAGE);
+    if (id)
+        return id;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (IrObjectId other = 1; other < kernel->object_count; other++)
+        if (has_result(&kernel->objects[other]))
+            g_string_append_printf(known, "%s%s", known->len ? ", " : "; it has ",
+                                   kernel->objects[other].name);
+    return INPUT_ERROR(error, "%s: '%s' has no buffer or image named '%s'%s", option, kernel->name,
+                       name, known->str);
+}
+
+static bool choose_printed(RunSession *session, const IrKernel *kernel, const char *list,
+                           GError **error) {
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "all")) {
+            for (IrObjectId id = 1; id < kernel->object_count; id++)
+                session->is_printed[id] = has_result(&kernel->objects[id]);
+        } else if (!g_str_equal(*name, "none")) {
+            IrObjectId id = find_result(kernel, "--print", *name, error);
+            if (id == 0)
+                return false;
+            session->is_printed[id] = true;
+        }
+    }
+    return true;
+}
+
+// A wrong name is refused before the run, which may be long.
+static bool choose_results(RunSession *session, const IrKernel *kernel, GError **error) {
+    session->is_printed = g_new0(bool, kernel->object_count);
+    for (const char *const *list = session->request.prints; list && *list; list++)
+        if (!choose_printed(session, kernel, *list, error))
+            return false;
+    for (const char *const *text = session->request.saves; text && *text; text++) {
+        g_autofree char *name = g_strndup(*text, strcspn(*text, "="));
+        Save save = {find_result(kernel, "--save", name, error), strchr(*text, '=') + 1};
+        if (save.object == 0)
+            return false;
+        g_array_append_val(session->saves, save);
+    }
+    return true;
+}
+
+static void show_progress(void *context, uint64_t groups_done, uint64_t group_count) {
+    RunSession *session = context;
+    gint64 now = g_get_monotonic_time();
+    if (now < session->next_progress)
+        return;
+    session->next_progress = now + PROGRESS_INTERVAL;
+    session->shows_progress = true;
+    dprintf(session->request.progress_fd,
+            "\rrunning: %" PRIu64 " of %" PRIu64 " work-groups done (%.0f%%)", groups_done,
+            group_count, 100.0 * (double)groups_done / (double)group_count);
+}
+
+// A .sim file replaces a launch comment, and the options win over both. With just one kernel to
+// run, an option that names nothing in it is refused before the run.
+static bool restate_launch(const RunSession *session, const IrKernel *kernel, Launch *launch,
+                           GError **error) {
+    size_t count = session->options.fact_count;
+    g_autofree LaunchFact *facts = g_memdup2(session->options.facts, count * sizeof *facts);
+    for (size_t i = 0; i < count; i++)
+        if (facts[i].kernel == NULL)
+            facts[i].kernel = kernel->name;
+    g_ptr_array_set_size(launch->options, 0);
+    return (session->sim == NULL || sim_apply(session->sim, kernel, launch, error)) &&
+           launch_apply_options(launch, kernel, facts, count, NULL, error);
+}
+
+static bool before(void *context, const IrKernel *kernel, Launch *launch, RunOptions *options,
+                   GError **error) {
+    RunSession *session = context;
+    if (!choose_results(session, kernel, error) || !restate_launch(session, kernel, launch, error))
+        return false;
+    if (session->request.progress_fd >= 0) {
+        session->next_progress = g_get_monotonic_time() + PROGRESS_DELAY;
+        options->context = session;
+        options->progress = show_progress;
+    }
+    return true;
+}
+
+static json_t *triple_json(uint64_t x, uint64_t y, uint64_t z) {
+    return json_pack("[III]", (json_int_t)x, (json_int_t)y, (json_int_t)z);
+}
+
+static void report_course(RunSession *session, const IrKernel *kernel, const Trial *trial,
+                          const Trace *trace) {
+    const GString *printed = trial->run->printed;
+    if (!session->request.json) {
+        if (trace)
+            trace_print(trace, session->text);
+        g_string_append_len(session->text, printed->str, (gssize)printed->len);
+        return;
+    }
+    const uint64_t *global = trial->launch->global_size;
+    const uint32_t *local = trial->launch->local_size;
+    g_autofree char *output = g_utf8_make_valid(printed->str, (gssize)printed->len);
+    session->json = json_pack("{so so so sb ss s[]}", "kernel", json_text(kernel->name),
+                              "global_size", triple_json(global[0], global[1], global[2]),
+                              "local_size", triple_json(local[0], local[1], local[2]), "finished",
+                              trial->run->status == RUN_FINISHED, "printed", output, "buffers");
+    if (trace)
+        json_object_set_new(session->json, "trace", trace_json(trace));
+}
+
+static void report_buffers(RunSession *session, const IrKernel *kernel, const Trial *trial) {
+    const RunRequest *request = &session->request;
+    bool is_unasked = !(request->prints && *request->prints) && session->saves->len == 0;
+    bool dumps = session->sim && !request->json;
+    if (dumps)
+        sim_dump(session->sim, kernel, trial->run, session->text);
+    for (IrObjectId id = 1; id < kernel->object_count; id++) {
+        bool was_written = has_result(&kernel->objects[id]) && trial->run->written[id].high > 0;
+        if (!session->is_printed[id] && !(is_unasked && was_written && !dumps))
+            continue;
+        Result result = result_of(kernel, trial, id);
+        if (request->json)
+            result_add_json(&result, is_unasked, json_object_get(session->json, "buffers"));
+        else
+            result_print(&result, is_unasked, session->text);
+    }
+}
+
+static bool save_buffers(const RunSession *session, const IrKernel *kernel, const Trial *trial,
+                         GError **error) {
+    for (guint i = 0; i < session->saves->len; i++) {
+        const Save *save = &g_array_index(session->saves, Save, i);
+        if (trial->run->status != RUN_FINISHED)
+            return INPUT_ERROR(error, "'%s' was not saved, as the run did not finish", save->path);
+        Result result = result_of(kernel, trial, save->object);
+        if (!result_save(&result, save->path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_traced_id(const RunSession *session, const Launch *launch, GError **error) {
+    const uint64_t *size = launch->global_size;
+    for (unsigned d = 0; d < 3; d++)
+        if (session->traced_id[d] - launch->global_offset[d] >= size[d])
+            return INPUT_ERROR(error,
+                               "--trace %s: there is no such work-item in a global size of %" PRIu64
+                               ",%" PRIu64 ",%" PRIu64,
+                               session->request.trace, size[0], size[1], size[2]);
+    return true;
+}
+
+// The buffers of a run that did not finish would pass for results, so they are left out.
+static bool after(void *context, const IrKernel *kernel, const Trial *trial, GError **error) {
+    RunSession *session = context;
+    if (session->shows_progress)
+        dprintf(session->request.progress_fd, "\r\033[K");
+    Trace *trace = NULL;
+    if (session->request.trace) {
+        if (check_traced_id(session, trial->launch, error))
+            trace = trace_record(kernel, &session->options, trial->launch, trial->run->steps,
+                                 session->traced_id, error);
+        if (trace == NULL)
+            return false;
+    }
+    report_course(session, kernel, trial, trace);
+    trace_free(trace);
+    if (trial->run->status == RUN_FINISHED)
+        report_buffers(session, kernel, trial);
+    return save_buffers(session, kernel, trial, error);
+}
+
+void run_session_attach(RunSession *session, AnalysisOptions *options) {
+    session->hooks = (RunHooks){before, after, session};
+    session->options = *options;
+    options->single_launch = &session->hooks;
+    if (session->sim)
+        options->kernel = session->sim->kernel;
+}
+
+const GString *run_session_text(const RunSession *session) {
+    return session->text;
+}
+
+json_t *run_session_json(const RunSession *session) {
+    return json_incref(session->json);
+}

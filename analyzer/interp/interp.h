@@ -27,8 +27,28 @@ typedef enum {
     EVENT_DIVISION_BY_ZERO, // of integers
     EVENT_FLOAT_DIVISION_BY_ZERO, // its result was stored to a buffer by `other`
     EVENT_RACE,                   // with the earlier access `other` of `other_item`
-    EVENT_DIVERGENCE,             // `item` arrived; `other_item` ended, or waits at `other`
+    EVENT_DIVERGENCE,             // a group or subgroup did not act as one; see `mismatch`
+    EVENT_FORBIDDEN, // a write to a buffer that the host made read-only, or the reverse
 } EventKind;
+
+// Why the two accesses of a race are not ordered. docs/memory-model.md has the rules.
+typedef enum {
+    GAP_UNSYNCHRONISED,
+    GAP_UNFENCED_BARRIER, // `weak_barrier` lies between them, and that memory was not fenced
+    GAP_NARROW_BARRIER,   // `weak_barrier` fences it for each subgroup only
+    GAP_NARROW_RELEASE,   // an atomic hands the data on, but the fence before it is too narrow
+    GAP_NO_ACQUIRE,       // a relaxed atomic saw the release, and no wide enough fence followed
+    GAP_NARROW_ATOMIC,    // both are atomic, and one's scope leaves out the other work-item
+    GAP_NOT_COHERENT,     // they are in order, but in different groups and not both `coherent`
+    GAP_COPY_IN_FLIGHT,   // `other` is an asynchronous copy whose event was not yet waited for
+    GAP_OWN_IMAGE_WRITE,  // a work-item reads a texel that it wrote, with no image fence between
+} OrderGap;
+
+typedef enum {
+    MISMATCH_ARRIVAL, // `item` arrived; `other_item` ended, or waits at `other`
+    MISMATCH_OPERAND, // `item` and `other_item` differ in an operand that all must agree on
+    MISMATCH_NO_WAIT, // the group of `item` ended without waiting for this asynchronous copy
+} Mismatch;
 
 typedef enum {
     USE_BRANCH,
@@ -52,7 +72,10 @@ typedef struct {
     unsigned taint; // of the address, divisor or condition; the least tainted occurrence is kept
     UndefinedUse use;
     bool writes, other_writes;
-    bool same_value;      // every such race stored what was already there
+    OrderGap gap;
+    Mismatch mismatch;
+    bool is_tolerated;    // every such race is a breach that no known device punishes: a note
+    bool same_value;      // every such race was of two stores of one value; these are tolerated
     bool same_group;      // some such race was within one group
     bool same_subgroup;   // every such race was within one subgroup
     IrValue weak_barrier; // a barrier between the two accesses that lacks the fence, or IR_NONE

@@ -44,10 +44,12 @@ bool races_judge(Tracker tracker, Stamp earlier, uint32_t item, uint64_t address
         .writes = writes,
         .other_writes = earlier.what & ACCESS_WRITES,
         .same_value = writes ? unchanged : (earlier.what & ACCESS_REPEATS) != 0,
+        .gap = met_since ? GAP_UNFENCED_BARRIER : GAP_UNSYNCHRONISED,
         .same_group = same_group,
         .same_subgroup = other < machine->width && other / subgroup_size == item / subgroup_size,
         .weak_barrier = met_since ? order->meeting : IR_NONE,
     };
+    event.is_tolerated = event.same_value || (met_since && !event.other_writes);
     event_record(machine, &event, item, earlier.item);
     return true;
 }

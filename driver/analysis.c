@@ -185,6 +185,7 @@ static void run_checks(const Job *job, CheckContext *context) {
     context->explained = g_new0(bool, context->kernel->object_count);
     for (size_t i = 0; i < check_count; i++) {
         context->check = check_table[i].name;
+        context->is_named = job->options->checks != NULL;
         if (is_selected(job, context->check))
             check_table[i].run(context);
     }

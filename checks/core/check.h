@@ -32,6 +32,7 @@ typedef struct {
     uint64_t max_memory;
 
     const char *check;   // the one that is running
+    bool is_named;       // the user selected it by name, and so wants its hints too
     GPtrArray *findings; // of the whole file; repeats across kernels are folded afterwards
     // Per object: a finding already explains it, so its races and undefined reads are dropped.
     bool *explained;

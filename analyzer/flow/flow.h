@@ -124,6 +124,10 @@ uint32_t flow_object_region(const Flow *flow, IrObjectId object);
 IrValue flow_write_target(const IrKernel *kernel, IrValue inst);
 IrValue flow_read_source(const IrKernel *kernel, IrValue inst);
 
+// The load or image read that a store or image write updates: it reads the same place, and the
+// stored value is computed from it. IR_NONE if there is none, and for any other instruction.
+IrValue flow_updated_load(const Flow *flow, IrValue store);
+
 // The source says that others watch or change the memory of this access.
 bool flow_is_volatile(const Flow *flow, IrValue access);
 

@@ -199,6 +199,56 @@ static void a_pointer_into_either_of_two_objects_writes_both(void **state) {
     release(&subject);
 }
 
+static void an_update_stores_what_it_computed_from_the_same_place(void **state) {
+    (void)state;
+    static const struct {
+        const char *body;
+        unsigned updates;
+    } cases[] = {
+        {"out[me] += 1;", 1},
+        {"out[me + n] = max(out[me + n], 3) * 2;", 1},
+        {"int old = out[me]; if (n) out[me] = old + 1;", 1},
+        {"int sum = out[me]; for (int i = 0; i < n; i++) sum += in[i]; out[me] = sum;", 1},
+        {"global int4 *wide = (global int4 *)out; wide[me] = wide[me].wzyx;", 1},
+        {"out[me] = out[me + 1] + 1;", 0},
+        {"out[me] = in[me] + 1;", 0},
+        {"out[me] = in[out[me]];", 0},
+        {"int old = out[me]; out[me] = n; out[me + 64] = old;", 0},
+        {"int last = 0; for (int i = 0; i < n; i++) { int t = out[i]; out[i] = last; last = t; }",
+         0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Subject subject = analyse_body(cases[i].body);
+        unsigned updates = 0;
+        for (IrValue value = 1; value < subject.kernel->inst_count; value++)
+            updates += subject.kernel->insts[flow_updated_load(subject.flow, value)].op == IR_LOAD;
+        if (updates != cases[i].updates)
+            fail_msg("%u updates in: %s", updates, cases[i].body);
+        release(&subject);
+    }
+}
+
+static void a_texel_is_updated_only_at_the_same_coordinates(void **state) {
+    (void)state;
+    Subject subject =
+        analyse("flow.comp", "#version 450\nlayout(local_size_x = 8) in;\n"
+                             "layout(binding = 0, r32f) uniform image2D bins;\n"
+                             "layout(binding = 1) buffer Out { int done; };\n"
+                             "void main() { ivec2 at = ivec2(gl_GlobalInvocationID.xy);\n"
+                             "imageStore(bins, at, imageLoad(bins, at) + 1);\n"
+                             "imageStore(bins, at, imageLoad(bins, at.yx) + 1); done = 1; }\n");
+    unsigned updates = 0;
+    for (IrValue value = 1; value < subject.kernel->inst_count; value++) {
+        IrValue read = flow_updated_load(subject.flow, value);
+        if (read == IR_NONE)
+            continue;
+        assert_int_equal(ir_position(subject.kernel, read).line, 6);
+        updates++;
+    }
+    assert_int_equal(updates, 1);
+    release(&subject);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(traits_follow_data_control_and_memory),
@@ -209,6 +259,8 @@ int main(void) {
         cmocka_unit_test(a_load_changes_only_where_its_memory_does),
         cmocka_unit_test(polynomials_equate_two_spellings),
         cmocka_unit_test(a_pointer_into_either_of_two_objects_writes_both),
+        cmocka_unit_test(an_update_stores_what_it_computed_from_the_same_place),
+        cmocka_unit_test(a_texel_is_updated_only_at_the_same_coordinates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

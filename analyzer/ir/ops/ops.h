@@ -90,6 +90,15 @@ static inline bool ir_op_is_pure(IrOp op) {
     return op > IR_UNREACHABLE;
 }
 
+static inline bool ir_op_compares_integers(IrOp op) {
+    return op >= IR_EQ && op <= IR_SLE;
+}
+
+// Through a pointer, which is the first operand. Images have operations of their own.
+static inline bool ir_op_is_access(IrOp op) {
+    return op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC || op == IR_COPY;
+}
+
 typedef enum {
     IR_ROUND_DEFAULT, // to nearest even for a float result, towards zero for an integer
     IR_ROUND_EVEN,

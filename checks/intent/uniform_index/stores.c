@@ -109,17 +109,6 @@ static bool picks_items(const Flow *flow, IrValue store) {
     return false;
 }
 
-// `total[k] += mine` has the right index and lacks an atomic, which is for data-race to say.
-static bool is_update(const Flow *flow, IrValue store) {
-    uint32_t count;
-    const IrValue *users = flow_users(flow, ir_arg(flow->kernel, store, 0), &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (flow->kernel->insts[users[i]].op == IR_LOAD &&
-            flow->kernel->insts[users[i]].block == flow->kernel->insts[store].block)
-            return true;
-    return false;
-}
-
 static bool is_shared_store(const Flow *flow, IrValue store) {
     const IrKernel *kernel = flow->kernel;
     IrBlockId block = kernel->insts[store].block;
@@ -132,7 +121,9 @@ static bool is_shared_store(const Flow *flow, IrValue store) {
     unsigned traits = 0;
     for (uint32_t i = first_stored(kernel, store); i < kernel->insts[store].arg_count; i++)
         traits |= flow_traits_at(flow, ir_arg(kernel, store, i), block);
-    return (traits & TRAIT_LOCAL) && !picks_items(flow, store) && !is_update(flow, store);
+    // `total[k] += mine` has the right index and lacks an atomic, which is for data-race to say.
+    return (traits & TRAIT_LOCAL) && !picks_items(flow, store) &&
+           flow_updated_load(flow, store) == IR_NONE;
 }
 
 void suspect_shared_stores(const Flow *flow, GArray *suspects) {

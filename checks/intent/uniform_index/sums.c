@@ -326,14 +326,11 @@ static void suspect_carried(const Loop *loop, IrValue phi) {
 
 // `total[id] += ...` keeps its accumulator in memory.
 static void suspect_updated(const Loop *loop, IrValue load) {
-    const IrKernel *kernel = loop->kernel;
     Sum sum = {.loop = loop, .steps_left = MAX_STEPS};
     if (!collect_chain(&sum, load))
         return;
     for (unsigned i = 1; i < sum.chain_length; i++) {
-        if (kernel->insts[sum.chain[i]].op == IR_STORE &&
-            loop->flow->leaders[ir_arg(kernel, sum.chain[i], 0)] ==
-                loop->flow->leaders[ir_arg(kernel, load, 0)]) {
+        if (flow_updated_load(loop->flow, sum.chain[i]) == load) {
             loop_start_walk(loop);
             scan_chain(&sum);
             judge(&sum);

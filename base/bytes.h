@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +30,15 @@ static inline int read_file_up_to(const char *path, uint64_t limit, GString *tex
 // The length of UTF-8's byte order mark if the text starts with one, and otherwise 0.
 static inline size_t byte_order_mark_size(const char *text, size_t size) {
     return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+#define WIDE_TEXT_REFUSAL "it is UTF-16 or UTF-32 text: save it as UTF-8"
+#define NOT_UTF8_REFUSAL "this text is not UTF-8, but perhaps Latin-1: save the file as UTF-8"
+
+// Such text starts with a byte order mark or, in any language that kcheck reads, with ASCII.
+static inline bool is_wide_text(const char *text, size_t size) {
+    return size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0 ||
+                         (text[0] == 0) != (text[1] == 0));
 }
 
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {

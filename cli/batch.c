@@ -16,11 +16,13 @@ enum {
 
 static KcheckTask task_of(const Command *command, const Options *options) {
     const char *emit = options_last(options, "emit");
+    bool as_json = g_strcmp0(options_last(options, "format"), "json") == 0;
+    if (command->verb == VERB_LAYOUT && options_flag(options, "c"))
+        return KCHECK_TASK_LAYOUT_C;
     if (command->verb == VERB_LAYOUT)
-        return options_flag(options, "c") ? KCHECK_TASK_LAYOUT_C : KCHECK_TASK_LAYOUT;
+        return as_json ? KCHECK_TASK_LAYOUT_JSON : KCHECK_TASK_LAYOUT;
     if (command->verb == VERB_RUN)
-        return g_strcmp0(options_last(options, "format"), "json") == 0 ? KCHECK_TASK_RUN_JSON
-                                                                       : KCHECK_TASK_RUN;
+        return as_json ? KCHECK_TASK_RUN_JSON : KCHECK_TASK_RUN;
     if (emit)
         return g_str_equal(emit, "ir") ? KCHECK_TASK_EMIT_IR : KCHECK_TASK_EMIT_SPIRV;
     return KCHECK_TASK_CHECK;
@@ -160,7 +162,14 @@ static void advance_any(const GPtrArray *running) {
     g_free(events);
 }
 
-const FileCheck *batch_next(Batch *batch) {
+// A hook passes only the files that changed, so what includes a header may not be among them.
+static bool failed_as_header(const FileCheck *check) {
+    return check->task == KCHECK_TASK_CHECK && !check->text &&
+           json_is_false(json_object_get(report_file(check->report), "compiled")) &&
+           discover_includer(check->path);
+}
+
+static const FileCheck *wait_for_next(Batch *batch) {
     if (batch->delivered == batch->checks->len)
         return NULL;
     const FileCheck *next = batch->checks->pdata[batch->delivered];
@@ -169,5 +178,12 @@ const FileCheck *batch_next(Batch *batch) {
         advance_any(running);
     }
     batch->delivered++;
+    return next;
+}
+
+const FileCheck *batch_next(Batch *batch) {
+    const FileCheck *next = NULL;
+    while ((next = wait_for_next(batch)) && failed_as_header(next))
+        batch->headers++;
     return next;
 }

@@ -10,7 +10,7 @@ typedef struct {
     KcheckSession *session;
     GPtrArray *checks; // FileCheck
     Options *options;  // for what concerns the whole command: those of the first file
-    size_t headers, other_stages, excluded; // how many files were passed over
+    size_t headers, other_stages, excluded; // how many files were passed over so far
     unsigned delivered;
 } Batch;
 

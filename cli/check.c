@@ -37,7 +37,8 @@ static bool owns_stdout(const FileCheck *check) {
     g_autofree char *path = g_ascii_strdown(check->path, -1);
     if (check->task == KCHECK_TASK_RUN)
         return g_str_has_suffix(path, ".sim");
-    return check->task != KCHECK_TASK_CHECK && check->task != KCHECK_TASK_RUN_JSON;
+    return check->task != KCHECK_TASK_CHECK && check->task != KCHECK_TASK_RUN_JSON &&
+           check->task != KCHECK_TASK_LAYOUT_JSON;
 }
 
 static void printer_init(Printer *printer, const Batch *batch) {
@@ -53,11 +54,6 @@ static void printer_init(Printer *printer, const Batch *batch) {
     printer->streaming = !format_is(printer, "json") && !format_is(printer, "sarif") &&
                          !options_flag(options, "matrix") && !options_flag(options, "diff") &&
                          !options_last(options, "write-baseline");
-    if (batch->headers + batch->other_stages + batch->excluded > 0)
-        json_object_set_new(printer->report, "passed_over",
-                            json_pack("{s:i, s:i, s:i}", "headers", (int)batch->headers,
-                                      "other_stages", (int)batch->other_stages, "excluded",
-                                      (int)batch->excluded));
     if (options_flag(options, "matrix"))
         json_object_set_new(printer->report, "matrix", json_array());
 }
@@ -81,10 +77,12 @@ static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
     json_array_append(json_object_get(printer->report, "files"), file);
     if (json_object_get(check->report, "run"))
         json_object_set(printer->report, "run", json_object_get(check->report, "run"));
+    if (json_object_get(check->report, "layout"))
+        json_object_set(printer->report, "layout", json_object_get(check->report, "layout"));
     if (json_object_get(printer->report, "matrix"))
         matrix_add_file(json_object_get(printer->report, "matrix"), check->report);
     FILE *output_stream = format_is(printer, "sarif") && !owns_stdout(check) ? stderr : stdout;
-    if (check->output && !output_flush(output_stream, check->output, error))
+    if (check->output && !output_flush_product(output_stream, check->output, error))
         return false;
 
     g_autoptr(GString) text = g_string_new(NULL);
@@ -98,8 +96,11 @@ static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
     }
     if (!output_flush(printer->stream, text, error))
         return false;
+    const json_t *hint = NULL;
+    FOR_EACH_IN (hint, file, "hints")
+        output_hint(json_string_value(hint));
     if (field_text(file, "error"))
-        output_error("%s: %s", field_text(file, "path"), field_text(file, "error"));
+        output_error("%s: %s", field_path(file, "path"), field_text(file, "error"));
     return true;
 }
 
@@ -163,6 +164,11 @@ static KcheckStatus show_diff(const Printer *printer, const Batch *batch, GError
 }
 
 static KcheckStatus conclude(const Printer *printer, const Batch *batch, GError **error) {
+    if (batch->headers + batch->other_stages + batch->excluded > 0)
+        json_object_set_new(printer->report, "passed_over",
+                            json_pack("{s:i, s:i, s:i}", "headers", (int)batch->headers,
+                                      "other_stages", (int)batch->other_stages, "excluded",
+                                      (int)batch->excluded));
     const char *baseline = options_last(printer->options, "write-baseline");
     if (baseline)
         return record_baseline(printer->report, baseline, error);

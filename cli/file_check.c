@@ -34,6 +34,8 @@ void file_check_start(FileCheck *check, KcheckSession *session) {
 
 // A replay spells out every option, so the configuration must not add them a second time.
 static void complete_replay(const FileCheck *check, json_t *replay) {
+    if (!replay)
+        return;
     if (check->setup.config_path)
         json_array_insert_new(replay, 2, json_string("--no-config"));
     if (check->from_stdin) {
@@ -133,9 +135,11 @@ static void complete(FileCheck *check) {
     for (unsigned i = 1; i < check->reports->len; i++)
         join_file(report_file(check->report), report_file(check->reports->pdata[i]));
     json_t *finding = NULL;
-    FOR_EACH_IN (finding, check->report, "findings")
-        if (json_object_get(finding, "witness"))
-            complete_replay(check, json_object_get(json_object_get(finding, "witness"), "replay"));
+    FOR_EACH_IN (finding, check->report, "findings") {
+        const json_t *witness = json_object_get(finding, "witness");
+        complete_replay(check, json_object_get(witness, "replay"));
+        complete_replay(check, json_object_get(witness, "replay_bytes"));
+    }
     if (check->setup.baseline && check->task == KCHECK_TASK_CHECK)
         baseline_apply(check->setup.baseline, check->report);
 }
@@ -157,8 +161,9 @@ void file_check_advance(FileCheck *check) {
 void file_check_fail(FileCheck *check, const char *message) {
     check->report = report_new();
     json_array_append_new(json_object_get(check->report, "files"),
-                          json_pack("{s:o, s:s, s:[], s:o}", "path", json_text(check->path),
-                                    "status", "failed", "kernels", "error", json_text(message)));
+                          json_pack("{s:n, s:s, s:[], s:o}", "path", "status", "failed", "kernels",
+                                    "error", json_text(message)));
+    json_set_path(report_file(check->report), "path", check->path);
 }
 
 void file_check_free(FileCheck *check) {

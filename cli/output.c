@@ -19,6 +19,15 @@ bool output_flush(FILE *stream, GString *text, GError **error) {
     return written;
 }
 
+bool output_flush_product(FILE *stream, GString *text, GError **error) {
+    if (!isatty(fileno(stream)))
+        return output_flush(stream, text, error);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    append_printable_lines(shown, text);
+    g_string_truncate(text, 0);
+    return output_flush(stream, shown, error);
+}
+
 void output_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -32,6 +41,12 @@ void output_error(const char *format, ...) {
         g_string_append_c(text, '\n');
     }
     output_flush(stderr, text, NULL);
+}
+
+void output_hint(const char *message) {
+    g_autoptr(GString) text = g_string_new("kcheck: hint: ");
+    append_printable(text, message);
+    output_flush(stderr, g_string_append_c(text, '\n'), NULL);
 }
 
 bool output_replace_file(const char *path, const char *data, size_t size, GError **error) {
@@ -56,26 +71,6 @@ bool output_replace_file(const char *path, const char *data, size_t size, GError
     umask(mask);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return written;
-}
-
-bool is_control_character(gunichar character) {
-    bool reorders = (character >= 0x202a && character <= 0x202e) ||
-                    (character >= 0x2066 && character <= 0x2069);
-    return g_unichar_iscntrl(character) || reorders;
-}
-
-void append_printable(GString *out, const char *text) {
-    while (*text) {
-        gunichar character = g_utf8_get_char_validated(text, -1);
-        bool valid = g_unichar_validate(character);
-        const char *end = valid ? g_utf8_next_char(text) : text + 1;
-        for (; text < end; text++) {
-            if (valid && !is_control_character(character))
-                g_string_append_c(out, *text);
-            else
-                g_string_append_printf(out, "\\x%02x", (unsigned char)*text);
-        }
-    }
 }
 
 void append_shell_word(GString *out, const char *word) {

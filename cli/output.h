@@ -2,23 +2,24 @@
 #ifndef KCHECK_CLI_OUTPUT_H
 #define KCHECK_CLI_OUTPUT_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/printable.h"
+
 #include <stdio.h>
 
 // Writes and flushes the text, and empties it.
 bool output_flush(FILE *stream, GString *text, GError **error);
 
+// The same for what a task printed. Only a terminal gets its control characters spelled out.
+bool output_flush_product(FILE *stream, GString *text, GError **error);
+
 // Prints "kcheck: error: ..." on standard error.
 void output_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// The same for "kcheck: hint: ...".
+void output_hint(const char *message);
 
 // Replaces the file in one step, keeping its mode. A symbolic link is followed.
 bool output_replace_file(const char *path, const char *data, size_t size, GError **error);
 
-// True for the characters that could steer a terminal, or reorder what it shows.
-bool is_control_character(gunichar character);
-// Appends text with those characters, and bytes that are not UTF-8, spelled out.
-void append_printable(GString *out, const char *text);
 // Appends one word of a shell command.
 void append_shell_word(GString *out, const char *word);
 // Appends "1 file" or "2 files".

@@ -11,6 +11,13 @@ size_t field_count(const json_t *object, const char *key) {
     return json_is_array(value) ? json_array_size(value) : (size_t)json_integer_value(value);
 }
 
+// Such names are few, so they are interned and need no owner.
+const char *field_path(const json_t *object, const char *key) {
+    g_autofree char *exact_key = g_strconcat(key, "_bytes", NULL);
+    g_autofree char *exact = g_uri_unescape_string(field_text(object, exact_key), NULL);
+    return exact ? g_intern_string(exact) : field_text(object, key);
+}
+
 bool field_is(const json_t *object, const char *key, const char *text) {
     return g_strcmp0(field_text(object, key), text) == 0;
 }
@@ -24,7 +31,7 @@ bool field_has(const json_t *object, const char *key, const char *text) {
 }
 
 Place place_of(const json_t *object) {
-    return (Place){field_text(object, "file"), field_count(object, "line"),
+    return (Place){field_path(object, "file"), field_count(object, "line"),
                    field_count(object, "column"), field_count(object, "end_column"),
                    field_text(object, "source_line")};
 }
@@ -103,9 +110,12 @@ static void add_witness(GPtrArray *lines, const json_t *witness) {
     g_ptr_array_add(lines, g_strconcat("confirmed: ", field_text(witness, "summary"), NULL));
     GString *replay = g_string_new("replay: kcheck");
     const json_t *word = NULL;
-    FOR_EACH_IN (word, witness, "replay") {
+    bool is_encoded = json_object_get(witness, "replay_bytes");
+    FOR_EACH_IN (word, witness, is_encoded ? "replay_bytes" : "replay") {
+        const char *text = json_string_value(word);
+        g_autofree char *exact = is_encoded ? g_uri_unescape_string(text, NULL) : g_strdup(text);
         g_string_append_c(replay, ' ');
-        append_shell_word(replay, json_string_value(word));
+        append_shell_word(replay, exact);
     }
     g_ptr_array_add(lines, g_string_free(replay, false));
 }

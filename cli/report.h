@@ -16,8 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 // The position of a finding, a related place or an edit. Columns count bytes from 1.
 typedef struct {
-    const char *file;
-    unsigned line; // 0 if unknown
+    const char *file; // as from field_path
+    unsigned line;    // 0 if unknown
     unsigned column;
     unsigned end_column;     // 0 if unknown
     const char *source_line; // NULL if unknown
@@ -33,6 +33,8 @@ void append_place(GString *out, const Place *place);
 
 // A number, or an array's length; 0 if the field is absent.
 size_t field_count(const json_t *object, const char *key);
+// A file's name as the system spells it, which may not be UTF-8. NULL if the field is absent.
+const char *field_path(const json_t *object, const char *key);
 bool field_is(const json_t *object, const char *key, const char *text);
 // Whether the array of strings `object[key]` holds `text`.
 bool field_has(const json_t *object, const char *key, const char *text);

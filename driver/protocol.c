@@ -137,9 +137,10 @@ void request_clear(Request *request) {
 }
 
 Reply reply_new(const char *path) {
-    return (Reply){.report =
-                       json_pack("{s:i, s:[{s:o, s:s, s:[]}], s:[]}", "version", 1, "files", "path",
-                                 json_text(path), "status", "checked", "kernels", "findings")};
+    Reply reply = {.report = json_pack("{s:i, s:[{s:n, s:s, s:[]}], s:[]}", "version", 1, "files",
+                                       "path", "status", "checked", "kernels", "findings")};
+    json_set_path(reply_file(&reply), "path", path);
+    return reply;
 }
 
 json_t *reply_file(const Reply *reply) {

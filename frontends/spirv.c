@@ -1,4 +1,5 @@
 // Loads SPIR-V, binary or as assembly, and validates it before anything else reads it.
+#include "base/bytes.h"
 #include "base/error.h"
 #include "frontends/assembly.h"
 #include "frontends/languages.h"
@@ -67,6 +68,10 @@ static bool is_binary(const FrontendInput *input) {
 }
 
 static bool read_binary(Source *source, const FrontendInput *input, GError **error) {
+    if (is_wide_text(input->text, input->size)) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "invalid SPIR-V: " WIDE_TEXT_REFUSAL);
+        return false;
+    }
     if (input->size % sizeof(uint32_t) != 0 || input->size < HEADER_WORDS * sizeof(uint32_t)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
                     "invalid SPIR-V module: it is cut off after %zu bytes", input->size);

@@ -3,6 +3,8 @@
 #include "frontends/text.h"
 
 #include "analyzer/source/lexer.h"
+#include "base/bytes.h"
+#include "frontends/errors.h"
 
 #include <errno.h>
 #include <string.h>
@@ -224,8 +226,12 @@ SourceFile *text_refer(Source *source, const char *path) {
 
 SourceFile *text_include(Compilation *compilation, const char *path) {
     SourceFile *file = text_refer(compilation->source, path);
-    if (file && !file->is_compiled)
-        prepare(compilation, file);
+    if (!file || file->is_compiled)
+        return file;
+    if (is_wide_text(file->text, file->size))
+        errors_add(compilation->source, (Position){file->path, 1, 1, 0},
+                   "this header cannot be read; " WIDE_TEXT_REFUSAL);
+    prepare(compilation, file);
     return file;
 }
 

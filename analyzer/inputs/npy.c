@@ -19,6 +19,10 @@ bool npy_is_path(const char *path) {
     return length >= 4 && g_ascii_strcasecmp(path + length - 4, ".npy") == 0;
 }
 
+bool npy_has_magic(const void *bytes, size_t size) {
+    return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
 static char type_letter(const IrLayout *scalar) {
     if (ir_type_is_float(scalar->scalar))
         return 'f';
@@ -38,9 +42,35 @@ static const IrLayout *scalar_of(const char *descriptor) {
     return NULL;
 }
 
+// Skips one character, or a whole string.
+static const char *skip_token(const char *at) {
+    char quote = *at++;
+    if (quote != '\'' && quote != '"')
+        return at;
+    while (*at && *at != quote)
+        at += at[0] == '\\' && at[1] ? 2 : 1;
+    return *at ? at + 1 : at;
+}
+
+// Only a key is followed by a colon. The same word may be the name of a record's field.
 static const char *value_of(const char *header, const char *key) {
-    const char *at = strstr(header, key);
-    return at ? at + strlen(key) + strspn(at + strlen(key), ": ") : "";
+    for (const char *at = header; *at; at = skip_token(at)) {
+        const char *end = skip_token(at);
+        const char *colon = end + strspn(end, " ");
+        if (*colon == ':' && (size_t)(end - at) == strlen(key) + 2 && g_str_has_prefix(at + 1, key))
+            return colon + 1 + strspn(colon + 1, " ");
+    }
+    return "";
+}
+
+// A field's type follows its name and a comma.
+static bool has_foreign_field(const char *descriptor) {
+    for (const char *at = descriptor; *at; at = skip_token(at)) {
+        const char *type = *at == ',' ? at + 1 + strspn(at + 1, " ") : "";
+        if (*type && strchr("'\"", *type) && (type[1] == '>' || g_str_has_prefix(type + 1, "|O")))
+            return true;
+    }
+    return false;
 }
 
 static bool parse_shape(const char *text, NpyArray *array, guint64 *count) {
@@ -59,15 +89,15 @@ static bool parse_shape(const char *text, NpyArray *array, guint64 *count) {
 
 // What is wrong with the header, or NULL.
 static const char *parse_header(const char *header, uint64_t data_size, NpyArray *array) {
-    const char *descriptor = value_of(header, "'descr'");
+    const char *descriptor = value_of(header, "descr");
     bool is_record = descriptor[0] == '[';
     guint64 count = 1;
     *array = (NpyArray){.scalar = scalar_of(descriptor), .row = 1};
-    if (!parse_shape(value_of(header, "'shape'"), array, &count))
+    if (!parse_shape(value_of(header, "shape"), array, &count))
         return "has no valid shape";
-    if (is_record ? strstr(header, "'>") || strstr(header, "'|O'") : array->scalar == NULL)
+    if (is_record ? has_foreign_field(descriptor) : array->scalar == NULL)
         return "does not hold little-endian integers or floats of up to 64 bits";
-    if (array->dimensions > 1 && g_str_has_prefix(value_of(header, "'fortran_order'"), "True"))
+    if (array->dimensions > 1 && g_str_has_prefix(value_of(header, "fortran_order"), "True"))
         return "is in Fortran order; save it through numpy.ascontiguousarray()";
     uint64_t each = is_record ? data_size / MAX(count, 1) : array->scalar->size;
     if (!g_uint64_checked_mul(&count, count, each) || count != data_size)
@@ -83,7 +113,7 @@ static GBytes *refuse(const char *why, GError **error) {
 GBytes *npy_parse(GBytes *file, NpyArray *array, GError **error) {
     gsize size = 0;
     const uint8_t *bytes = g_bytes_get_data(file, &size);
-    if (size < LENGTH_AT + sizeof(uint32_t) || memcmp(bytes, magic, strlen(magic)) != 0)
+    if (size < LENGTH_AT + sizeof(uint32_t) || !npy_has_magic(bytes, size))
         return refuse("does not start with NumPy's header", error);
     if (bytes[VERSION_AT] < 1 || bytes[VERSION_AT] > 3)
         return refuse("is not of version 1, 2 or 3", error);

@@ -11,6 +11,7 @@ typedef struct {
 } NpyArray;
 
 bool npy_is_path(const char *path);
+bool npy_has_magic(const void *bytes, size_t size);
 
 // Gives the bytes of the values, or NULL after an error.
 GBytes *npy_parse(GBytes *file, NpyArray *array, GError **error);

@@ -78,7 +78,7 @@ static json_t *fixes_json(const json_t *finding) {
         json_t *replacements = json_object_get(by_file, place.file);
         if (!replacements) {
             replacements = json_array();
-            json_object_set_new(by_file, place.file, replacements);
+            json_object_set_new_nocheck(by_file, place.file, replacements);
             json_array_append_new(changes, json_pack("{s:o, s:O}", "artifactLocation",
                                                      artifact_json(place.file), "replacements",
                                                      replacements));
@@ -123,7 +123,7 @@ static void notify(json_t *notifications, const json_t *file, const char *level,
     json_array_append_new(notifications,
                           json_pack("{s:s, s:o, s:[{s:{s:o}}]}", "level", level, "message",
                                     message_json(text), "locations", "physicalLocation",
-                                    "artifactLocation", artifact_json(field_text(file, "path"))));
+                                    "artifactLocation", artifact_json(field_path(file, "path"))));
 }
 
 static json_t *invocation_json(const json_t *report) {

@@ -30,7 +30,7 @@ static size_t append_source_character(GString *out, gunichar character) {
         g_string_append_printf(out, "%*s", TAB_WIDTH, "");
         return TAB_WIDTH;
     }
-    g_string_append_unichar(out, is_control_character(character) ? 0xfffd : character);
+    g_string_append_unichar(out, shown_in_source(character));
     if (g_unichar_iszerowidth(character) && !is_control_character(character))
         return 0;
     return g_unichar_iswide(character) ? 2 : 1;

@@ -13,9 +13,9 @@ enum {
 
 Document *document_new(const char *uri, const char *language_id) {
     Document *document = g_new0(Document, 1);
-    char *path = g_filename_from_uri(uri, NULL, NULL);
+    g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
     document->uri = g_strdup(uri);
-    document->path = path ? path : g_canonicalize_filename("untitled", NULL);
+    document->path = g_canonicalize_filename(path ? path : "untitled", NULL);
     document->text = g_string_new(NULL);
     document->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (file_kind_by_name(document->path) == FILE_UNKNOWN && language_id)

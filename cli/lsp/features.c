@@ -25,16 +25,19 @@ static json_t *range_json(Range range) {
 }
 
 static bool is_in(const Document *document, const json_t *object) {
-    g_autofree char *path = g_canonicalize_filename(field_text(object, "file"), NULL);
-    g_autofree char *own = g_utf8_make_valid(document->path, -1);
-    return g_str_equal(path, own);
+    g_autofree char *path = g_canonicalize_filename(field_path(object, "file"), NULL);
+    return g_str_equal(path, document->path);
 }
 
 static char *uri_of(const Document *document, const json_t *object) {
     if (is_in(document, object))
         return g_strdup(document->uri);
-    g_autofree char *path = g_canonicalize_filename(field_text(object, "file"), NULL);
+    g_autofree char *path = g_canonicalize_filename(field_path(object, "file"), NULL);
     return g_filename_to_uri(path, NULL, NULL);
+}
+
+static GStrv lines_of(const Document *document) {
+    return g_regex_split_simple("\r\n|\r|\n", document->text->str, G_REGEX_RAW, 0);
 }
 
 // A finding in a header is shown where the document calls into it, or else at its #include.
@@ -46,7 +49,7 @@ static Range shown_range(const Document *document, const json_t *finding) {
         if (is_in(document, related))
             return range_of(related);
     g_autofree char *name = g_path_get_basename(field_text(finding, "file"));
-    g_auto(GStrv) lines = g_strsplit(document->text->str, "\n", -1);
+    g_auto(GStrv) lines = lines_of(document);
     for (unsigned i = 0; lines[i]; i++)
         if (strstr(lines[i], "include") && strstr(lines[i], name))
             return (Range){i, 0, g_utf8_strlen(g_strchomp(lines[i]), -1)};
@@ -142,6 +145,13 @@ static json_t *fix_action(const Document *document, const json_t *finding) {
                       true);
 }
 
+// A line of its own cannot be put after a backslash, which would join it to the line before.
+static bool continues_a_line(const Document *document, unsigned line) {
+    g_auto(GStrv) lines = lines_of(document);
+    return line > 0 && line < g_strv_length(lines) &&
+           g_str_has_suffix(g_strchomp(lines[line - 1]), "\\");
+}
+
 // NULL for the findings that are better mended than hidden.
 static json_t *suppress_action(const Document *document, const json_t *finding) {
     const char *check = field_text(finding, "check");
@@ -150,8 +160,10 @@ static json_t *suppress_action(const Document *document, const json_t *finding) 
         g_str_equal(check, "unused-suppression"))
         return NULL;
     g_autofree char *comment =
-        g_strdup_printf("%.*s// kcheck: ignore[%s]%s", (int)strspn(line, " \t"), line, check,
-                        strstr(document->text->str, "\r\n") ? "\r\n" : "\n");
+        continues_a_line(document, range_of(finding).line)
+            ? g_strdup_printf("/* kcheck: ignore[%s] */ ", check)
+            : g_strdup_printf("%.*s// kcheck: ignore[%s]%s", (int)strspn(line, " \t"), line, check,
+                              strstr(document->text->str, "\r\n") ? "\r\n" : "\n");
     json_t *changes = json_object();
     add_change(changes, document->uri, (Range){range_of(finding).line, 0, 0}, comment);
     return action_new(document, finding, json_sprintf("Ignore %s on this line", check), changes,

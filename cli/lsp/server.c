@@ -132,7 +132,15 @@ static json_t *on_hover(Server *server, const json_t *params) {
     return document ? lsp_hover(document, json_object_get(params, "position")) : NULL;
 }
 
+// The empty kind is the root of all others.
+static bool wants_quick_fixes(const json_t *context) {
+    return field_count(context, "only") == 0 || field_has(context, "only", "quickfix") ||
+           field_has(context, "only", "");
+}
+
 static json_t *on_code_action(Server *server, const json_t *params) {
+    if (!wants_quick_fixes(json_object_get(params, "context")))
+        return json_array();
     const Document *document = find_document(server, params);
     return document ? lsp_code_actions(document, json_object_get(params, "range")) : NULL;
 }
@@ -157,26 +165,50 @@ static Handler *find_handler(const char *method) {
     return NULL;
 }
 
+typedef struct {
+    int code; // 0 if the call is accepted
+    const char *message;
+} Refusal;
+
+static Refusal refusal_of(const Server *server, Handler *handle) {
+    if (!server->initialized && handle != on_initialize)
+        return (Refusal){SERVER_NOT_INITIALIZED, "the server is not running"};
+    if (server->shut_down)
+        return (Refusal){INVALID_REQUEST, "the server is not running"};
+    if (server->initialized && handle == on_initialize)
+        return (Refusal){INVALID_REQUEST, "the server is initialized already"};
+    return handle ? (Refusal){0} : (Refusal){METHOD_NOT_FOUND, "kcheck has no such method"};
+}
+
 static void handle_call(Server *server, const char *method, json_t *id, const json_t *params) {
     Handler *handle = find_handler(method);
-    int refusal = !server->initialized && handle != on_initialize ? SERVER_NOT_INITIALIZED
-                  : server->shut_down                             ? INVALID_REQUEST
-                  : !handle                                       ? METHOD_NOT_FOUND
-                                                                  : 0;
-    g_autoptr(json_t) result = refusal ? NULL : handle(server, params);
-    if (id && refusal)
-        send_error(server, id, refusal,
-                   refusal == METHOD_NOT_FOUND ? "kcheck has no such method"
-                                               : "the server is not running");
+    Refusal refusal = refusal_of(server, handle);
+    g_autoptr(json_t) result = handle && !refusal.code ? handle(server, params) : NULL;
+    if (id && refusal.code)
+        send_error(server, id, refusal.code, refusal.message);
     else if (id)
         send_message(server, json_pack("{s:O, s:O?}", "id", id, "result", result));
 }
 
+// An editor's text may hold half of a surrogate pair, which JSON allows and Jansson does not.
+// U+FFFD takes its place, and is as wide.
+static json_t *parse_message(const char *content, size_t size, json_error_t *syntax) {
+    g_autofree char *valid = g_utf8_make_valid(content, (gssize)size);
+    g_autoptr(GRegex) half = g_regex_new(
+        "(?:\\\\ud[89ab]..\\\\ud[c-f]..|\\\\\\\\)(*SKIP)(*FAIL)|\\\\ud[89a-f][[:xdigit:]]{2}",
+        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autofree char *whole = g_regex_replace_literal(half, valid, -1, 0, "\\ufffd", 0, NULL);
+    return json_loads(whole ? whole : valid, JSON_ALLOW_NUL, syntax);
+}
+
 static void handle_message(Server *server, const char *content, size_t size) {
     json_error_t syntax;
-    g_autoptr(json_t) message = json_loadb(content, size, JSON_ALLOW_NUL, &syntax);
+    g_autoptr(json_t) message = parse_message(content, size, &syntax);
     const char *method = field_text(message, "method");
     json_t *id = json_object_get(message, "id");
+    // A response gets no answer.
+    if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
+        return;
     if (!message)
         send_error(server, NULL, PARSE_ERROR, syntax.text);
     else if (!method)

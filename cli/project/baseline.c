@@ -3,6 +3,7 @@
 // Each repeat that a finding lists has an entry too, so a fault that spreads is new as well.
 #include "cli/project/baseline.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/project/paths.h"
@@ -23,12 +24,14 @@ struct Baseline {
 };
 
 static json_t *entry_new(const json_t *finding, const json_t *place, const char *folder) {
-    g_autofree char *file = path_relative(field_text(place, "file"), folder);
+    g_autofree char *file = path_relative(field_path(place, "file"), folder);
     g_autofree char *code = finding_anchor(place);
     const char *kernel = field_text(finding, "kernel");
-    return json_pack("{s:o, s:s, s:s, s:s, s:s}", "file", json_text(file), "kernel",
-                     kernel ? kernel : "", "check", field_text(finding, "check"), "severity",
-                     field_text(finding, "severity"), "code", code);
+    json_t *entry = json_pack("{s:n, s:s, s:s, s:s, s:s}", "file", "kernel", kernel ? kernel : "",
+                              "check", field_text(finding, "check"), "severity",
+                              field_text(finding, "severity"), "code", code);
+    json_set_path(entry, "file", file);
+    return entry;
 }
 
 static void add_entries(GPtrArray *entries, const json_t *finding, const char *folder) {
@@ -72,19 +75,33 @@ static const char *count_entries(Baseline *baseline) {
     return NULL;
 }
 
+// Gives what is wrong, or NULL.
+static char *load(Baseline *baseline, const char *text, size_t size) {
+    if (is_wide_text(text, size))
+        return g_strdup(WIDE_TEXT_REFUSAL);
+    size_t mark = byte_order_mark_size(text, size);
+    json_error_t syntax;
+    baseline->document = json_loadb(text + mark, size - mark, 0, &syntax);
+    if (baseline->document)
+        return g_strdup(count_entries(baseline));
+    bool is_encoding = json_error_code(&syntax) == json_error_invalid_utf8;
+    return g_strdup_printf("line %d: %s", MAX(syntax.line, 1),
+                           is_encoding ? NOT_UTF8_REFUSAL : syntax.text);
+}
+
 Baseline *baseline_read(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
                     "there is no baseline '%s'; --write-baseline makes one", path);
         return NULL;
     }
-    json_error_t syntax;
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return NULL;
     Baseline *baseline = g_new(Baseline, 1);
-    *baseline =
-        (Baseline){path_absolute_parent(path), json_load_file(path, 0, &syntax), json_object()};
-    g_autofree char *fault = baseline->document
-                                 ? g_strdup(count_entries(baseline))
-                                 : g_strdup_printf("line %d: %s", MAX(syntax.line, 1), syntax.text);
+    *baseline = (Baseline){path_absolute_parent(path), NULL, json_object()};
+    g_autofree char *fault = load(baseline, text, size);
     if (!fault)
         return baseline;
     g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "cannot use the baseline '%s': %s", path, fault);
@@ -125,11 +142,11 @@ static void keep_old_entries(const Baseline *old, const json_t *report, GPtrArra
     json_t *element = NULL;
     FOR_EACH_IN (element, report, "files")
         if (field_is(element, "status", "checked"))
-            g_hash_table_add(covered, path_relative(field_text(element, "path"), old->folder));
+            g_hash_table_add(covered, path_relative(field_path(element, "path"), old->folder));
     FOR_EACH_IN (element, report, "findings")
-        g_hash_table_add(covered, path_relative(field_text(element, "file"), old->folder));
+        g_hash_table_add(covered, path_relative(field_path(element, "file"), old->folder));
     FOR_EACH_IN (element, old->document, "findings") {
-        const char *file = field_text(element, "file");
+        const char *file = field_path(element, "file");
         g_autofree char *path = g_build_filename(old->folder, file, NULL);
         if (!g_hash_table_contains(covered, file) && g_file_test(path, G_FILE_TEST_EXISTS))
             g_ptr_array_add(entries, json_incref(element));

@@ -1,17 +1,11 @@
 // Reads a configuration. Every error names the line, and an unknown key suggests the nearest one.
 #include "cli/project/config.h"
 
-#include "base/error.h"
 #include "base/nearest.h"
 #include "cli/project/paths.h"
+#include "cli/project/yaml_file.h"
 
 #include <string.h>
-#include <yaml.h>
-
-enum {
-    MAX_DEPTH = 16,
-    MAX_NODES = 100000, // counting each use of an alias
-};
 
 // The top level, or one entry of `overrides`.
 typedef struct {
@@ -42,86 +36,20 @@ typedef struct {
 } Scope;
 
 typedef struct {
-    const char *path;
     Config *config;
-    yaml_document_t document;
-    size_t visits;
-    GError *error;
+    YamlFile *file;
 } Reader;
 
 typedef bool NodeReader(Reader *reader, const Scope *scope, const yaml_node_t *node);
 
 static bool read_mapping(Reader *reader, const Scope *scope, const yaml_node_t *node);
 
-G_GNUC_PRINTF(3, 4)
-static bool fail(Reader *reader, yaml_mark_t at, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!reader->error)
-        g_set_error(&reader->error, ERROR_DOMAIN, ERROR_INPUT, "%s:%zu:%zu: %s", reader->path,
-                    at.line + 1, at.column + 1, message);
-    return false;
-}
-
-static const yaml_node_t *visit(Reader *reader, int id) {
-    const yaml_node_t *node = yaml_document_get_node(&reader->document, id);
-    if (++reader->visits > MAX_NODES)
-        fail(reader, node->start_mark, "the configuration has more than %d entries", MAX_NODES);
-    return node;
-}
-
-static bool is_blank(const yaml_node_t *node) {
-    return node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0 &&
-           node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-}
-
-static const char *scalar(Reader *reader, const yaml_node_t *node) {
-    if (node->type == YAML_SCALAR_NODE)
-        return (const char *)node->data.scalar.value;
-    fail(reader, node->start_mark, "expected a single value here");
-    return "";
-}
-
-// The elements of a list. Anything else stands for a list of itself.
-static GPtrArray *elements(Reader *reader, const yaml_node_t *node) {
-    GPtrArray *nodes = g_ptr_array_new();
-    if (node->type == YAML_SEQUENCE_NODE) {
-        for (const yaml_node_item_t *item = node->data.sequence.items.start;
-             item < node->data.sequence.items.top && !reader->error; item++)
-            g_ptr_array_add(nodes, (void *)visit(reader, *item));
-    } else if (!is_blank(node)) {
-        g_ptr_array_add(nodes, (void *)node);
-    }
-    return nodes;
-}
-
-// The keys and values of a mapping, in turn.
-static GPtrArray *entries(Reader *reader, const yaml_node_t *node) {
-    GPtrArray *nodes = g_ptr_array_new();
-    if (node->type != YAML_MAPPING_NODE) {
-        if (!is_blank(node))
-            fail(reader, node->start_mark, "expected 'key: value' entries here");
-        return nodes;
-    }
-    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top && !reader->error; pair++) {
-        const yaml_node_t *key = visit(reader, pair->key);
-        if (!g_hash_table_add(keys, (void *)scalar(reader, key)))
-            fail(reader, key->start_mark, "'%s' is given twice", scalar(reader, key));
-        g_ptr_array_add(nodes, (void *)key);
-        g_ptr_array_add(nodes, (void *)visit(reader, pair->value));
-    }
-    return nodes;
-}
-
 static char *joined(Reader *reader, const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = elements(reader, node);
+    g_autoptr(GPtrArray) nodes = yaml_file_elements(reader->file, node);
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < nodes->len; i++)
-        g_string_append_printf(text, "%s%s", i ? "," : "", scalar(reader, nodes->pdata[i]));
+        g_string_append_printf(text, "%s%s", i ? "," : "",
+                               yaml_file_scalar(reader->file, nodes->pdata[i]));
     return g_string_free(text, false);
 }
 
@@ -153,16 +81,18 @@ static void add_option(Reader *reader, const Scope *scope, const OptionType *typ
     g_autofree char *whole = with_paths_rebased(reader, type, value);
     g_autoptr(GError) error = NULL;
     if (!options_add(scope->options, type, scope->kernel, whole, &error))
-        fail(reader, node->start_mark, "%s", error->message);
+        yaml_file_fail(reader->file, node->start_mark, "%s", error->message);
 }
 
+// A value is text even if it is `null`, as in `arg: {weights: null}`.
 static void read_pairs(Reader *reader, const Scope *scope, const OptionType *type,
                        const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = entries(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i += 2) {
+    g_autoptr(GPtrArray) nodes = yaml_file_entries(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i += 2) {
         g_autofree char *value = joined(reader, nodes->pdata[i + 1]);
-        g_autofree char *pair = g_strconcat(scalar(reader, nodes->pdata[i]),
-                                            is_blank(nodes->pdata[i + 1]) ? "" : "=", value, NULL);
+        g_autofree char *pair =
+            g_strconcat(yaml_file_scalar(reader->file, nodes->pdata[i]),
+                        yaml_is_blank(nodes->pdata[i + 1]) ? "" : "=", value, NULL);
         add_option(reader, scope, type, nodes->pdata[i], pair);
     }
 }
@@ -174,43 +104,44 @@ static void read_option(Reader *reader, const Scope *scope, const OptionType *ty
         add_option(reader, scope, type, node, value);
         return;
     }
-    g_autoptr(GPtrArray) nodes = elements(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i++) {
+    g_autoptr(GPtrArray) nodes = yaml_file_elements(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i++) {
         const yaml_node_t *element = nodes->pdata[i];
         if (type->traits & OPTION_IS_PAIR && element->type == YAML_MAPPING_NODE)
             read_pairs(reader, scope, type, element);
         else
-            add_option(reader, scope, type, element, scalar(reader, element));
+            add_option(reader, scope, type, element, yaml_file_scalar(reader->file, element));
     }
 }
 
 static bool read_patterns(Reader *reader, const Scope *scope, const yaml_node_t *node) {
     GPtrArray *patterns = scope->level == IN_TOP ? reader->config->excluded : scope->section->files;
-    g_autoptr(GPtrArray) nodes = elements(reader, node);
+    g_autoptr(GPtrArray) nodes = yaml_file_elements(reader->file, node);
     for (unsigned i = 0; i < nodes->len; i++) {
-        const char *pattern = scalar(reader, nodes->pdata[i]);
+        const char *pattern = yaml_file_scalar(reader->file, nodes->pdata[i]);
         g_ptr_array_add(patterns, g_strdup(pattern + g_str_has_prefix(pattern, "./")));
     }
-    return !reader->error;
+    return !reader->file->error;
 }
 
 static bool read_kernels(Reader *reader, const Scope *scope, const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = entries(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i += 2) {
-        Scope inner = {IN_KERNEL, scope->section, scope->options, scalar(reader, nodes->pdata[i])};
+    g_autoptr(GPtrArray) nodes = yaml_file_entries(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i += 2) {
+        Scope inner = {IN_KERNEL, scope->section, scope->options,
+                       yaml_file_scalar(reader->file, nodes->pdata[i])};
         read_mapping(reader, &inner, nodes->pdata[i + 1]);
     }
-    return !reader->error;
+    return !reader->file->error;
 }
 
 static bool read_variants(Reader *reader, const Scope *scope, const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = elements(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i++) {
+    g_autoptr(GPtrArray) nodes = yaml_file_elements(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i++) {
         Scope inner = {IN_VARIANT, scope->section, options_new(), NULL};
         g_ptr_array_add(scope->section->variants, inner.options);
         read_mapping(reader, &inner, nodes->pdata[i]);
     }
-    return !reader->error;
+    return !reader->file->error;
 }
 
 static GPtrArray *option_lists_new(void) {
@@ -224,16 +155,16 @@ static bool read_section(Reader *reader, Level level, const yaml_node_t *node) {
     if (node && !read_mapping(reader, &(Scope){level, section, section->options, NULL}, node))
         return false;
     if (node && level == IN_OVERRIDE && section->files->len == 0)
-        return fail(reader, node->start_mark, "an override needs 'files'");
+        return yaml_file_fail(reader->file, node->start_mark, "an override needs 'files'");
     return true;
 }
 
 static bool read_overrides(Reader *reader, G_GNUC_UNUSED const Scope *scope,
                            const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = elements(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i++)
+    g_autoptr(GPtrArray) nodes = yaml_file_elements(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i++)
         read_section(reader, IN_OVERRIDE, nodes->pdata[i]);
-    return !reader->error;
+    return !reader->file->error;
 }
 
 // Each leads to a lower level, so the recursion ends even where aliases form a cycle.
@@ -250,85 +181,44 @@ static const struct {
 };
 
 static bool refuse_key(Reader *reader, const Scope *scope, const yaml_node_t *key) {
-    Nearest nearest = {.wanted = scalar(reader, key)};
+    Nearest nearest = {.wanted = yaml_file_scalar(reader->file, key)};
     for (size_t i = 0; i < G_N_ELEMENTS(structure); i++)
         if (structure[i].levels & scope->level)
             nearest_offer(&nearest, structure[i].key);
     for (size_t i = 0; i < option_type_count; i++)
         if (option_types[i].traits & OPTION_IN_CONFIG)
             nearest_offer(&nearest, option_types[i].name);
-    return fail(reader, key->start_mark, "unknown key '%s'; did you mean '%s'?", nearest.wanted,
-                nearest.best);
+    return yaml_file_fail(reader->file, key->start_mark, "unknown key '%s'; did you mean '%s'?",
+                          nearest.wanted, nearest.best);
 }
 
 static bool read_entry(Reader *reader, const Scope *scope, const yaml_node_t *key,
                        const yaml_node_t *value) {
-    const char *name = scalar(reader, key);
+    const char *name = yaml_file_scalar(reader->file, key);
     for (size_t i = 0; i < G_N_ELEMENTS(structure); i++) {
         if (!g_str_equal(name, structure[i].key))
             continue;
         if (!(structure[i].levels & scope->level))
-            return fail(reader, key->start_mark, "'%s' cannot stand at this level", name);
-        return structure[i].read(reader, scope, value);
+            return yaml_file_fail(reader->file, key->start_mark, "'%s' cannot stand at this level",
+                                  name);
+        return yaml_is_null(value) || structure[i].read(reader, scope, value);
     }
     const OptionType *type = option_type_find(name);
     if (!type)
         return refuse_key(reader, scope, key);
     if (!(type->traits & OPTION_IN_CONFIG))
-        return fail(reader, key->start_mark, "'%s' is only for the command line", name);
-    read_option(reader, scope, type, value);
-    return !reader->error;
+        return yaml_file_fail(reader->file, key->start_mark, "'%s' is only for the command line",
+                              name);
+    if (!yaml_is_null(value))
+        read_option(reader, scope, type, value);
+    return !reader->file->error;
 }
 
 static bool read_mapping(Reader *reader, const Scope *scope, const yaml_node_t *node) {
-    g_autoptr(GPtrArray) nodes = entries(reader, node);
-    for (unsigned i = 0; i < nodes->len && !reader->error; i += 2)
+    g_autoptr(GPtrArray) nodes = yaml_file_entries(reader->file, node);
+    for (unsigned i = 0; i < nodes->len && !reader->file->error; i += 2)
         read_entry(reader, scope, nodes->pdata[i], nodes->pdata[i + 1]);
-    return !reader->error;
-}
-
-static void open_parser(yaml_parser_t *parser, const char *text, size_t size) {
-    yaml_parser_initialize(parser);
-    yaml_parser_set_input_string(parser, (const unsigned char *)text, size);
-}
-
-// libyaml's time grows with the square of the depth, so that is bounded before loading.
-static bool check_syntax(Reader *reader, const char *text, size_t size) {
-    yaml_parser_t parser;
-    open_parser(&parser, text, size);
-    int depth = 0;
-    int documents = 0;
-    for (bool ended = false; !ended && !reader->error;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            fail(reader, parser.error == YAML_READER_ERROR ? parser.mark : parser.problem_mark,
-                 "invalid YAML: %s", parser.problem);
-            break;
-        }
-        depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
-        depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
-        documents += event.type == YAML_DOCUMENT_START_EVENT;
-        if (depth > MAX_DEPTH)
-            fail(reader, event.start_mark, "entries are nested more than %d deep", MAX_DEPTH);
-        if (documents > 1)
-            fail(reader, event.start_mark, "a second YAML document starts here");
-        ended = event.type == YAML_STREAM_END_EVENT;
-        yaml_event_delete(&event);
-    }
-    yaml_parser_delete(&parser);
-    return !reader->error;
-}
-
-static void read_document(Reader *reader, const char *text, size_t size) {
-    yaml_parser_t parser;
-    open_parser(&parser, text, size);
-    if (yaml_parser_load(&parser, &reader->document)) {
-        read_section(reader, IN_TOP, yaml_document_get_root_node(&reader->document));
-        yaml_document_delete(&reader->document);
-    } else {
-        fail(reader, parser.problem_mark, "invalid YAML: %s", parser.problem);
-    }
-    yaml_parser_delete(&parser);
+    return !reader->file->error;
 }
 
 static void section_free(void *data) {
@@ -343,12 +233,11 @@ Config *config_parse(const char *path, const char *text, size_t size, GError **e
     Config *config = g_new(Config, 1);
     *config = (Config){path_absolute_parent(path), g_ptr_array_new_with_free_func(g_free),
                        g_ptr_array_new_with_free_func(section_free)};
-    Reader reader = {.path = path, .config = config};
-    if (check_syntax(&reader, text, size))
-        read_document(&reader, text, size);
-    if (!reader.error)
+    YamlFile file;
+    if (yaml_file_open(&file, path, text, size))
+        read_section(&(Reader){config, &file}, IN_TOP, yaml_document_get_root_node(&file.document));
+    if (yaml_file_close(&file, error))
         return config;
-    g_propagate_error(error, reader.error);
     config_free(config);
     return NULL;
 }

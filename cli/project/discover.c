@@ -1,7 +1,9 @@
-// Walks folders as Git does: .gitignore is respected, and links to folders are not followed.
+// Walks folders as Git does: what is ignored and not tracked is left out, and links to folders are
+// not followed.
 #include "cli/project/discover.h"
 
 #include "base/bytes.h"
+#include "cli/project/git.h"
 #include "cli/project/kind.h"
 #include "cli/project/paths.h"
 
@@ -17,6 +19,8 @@ typedef struct {
     GArray *inputs;
     GHashTable *seen; // absolute paths
     GArray *rules;    // IgnoreRule, of the current folder and those above; the last match decides
+    GHashTable *tracked; // absolute paths of files, and of the folders above them
+    bool in_repository;
 } Walk;
 
 static void add_input(Walk *walk, const char *path, bool named, const char *error) {
@@ -26,12 +30,13 @@ static void add_input(Walk *walk, const char *path, bool named, const char *erro
     g_array_append_val(walk->inputs, input);
 }
 
+// `name` is absolute, or starts at the folder that its patterns apply to.
 static void read_rules(Walk *walk, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, absolute);
     g_autofree char *text = NULL;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
         return;
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_auto(GStrv) lines = g_strsplit(text + byte_order_mark_size(text, strlen(text)), "\n", -1);
     for (char **line = lines; *line; line++) {
         // Spaces at the end do not count, unless a backslash keeps one.
@@ -45,11 +50,19 @@ static void read_rules(Walk *walk, const char *folder, const char *name) {
     }
 }
 
+static void enter_repository(Walk *walk, const char *root) {
+    git_collect_tracked(root, walk->tracked);
+    g_auto(GStrv) files = git_exclude_files(root);
+    for (char **file = files; *file; file++)
+        read_rules(walk, root, *file);
+    walk->in_repository = true;
+}
+
 // Those of the repository that the folder is in or, outside one, of the working directory.
 static void read_rules_above(Walk *walk, const char *folder) {
     g_autofree char *root = path_find_upwards(folder, ".git");
     if (root)
-        read_rules(walk, root, ".git/info/exclude");
+        enter_repository(walk, root);
     g_autoptr(GString) above = g_string_new(root ? root : ".");
     g_autofree char *way = path_relative(folder, above->str);
     g_auto(GStrv) steps = g_strsplit(way, "/", -1);
@@ -61,8 +74,7 @@ static void read_rules_above(Walk *walk, const char *folder) {
     }
 }
 
-static bool is_ignored(const Walk *walk, const char *path, bool is_folder) {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+static bool is_ignored(const Walk *walk, const char *absolute, bool is_folder) {
     for (unsigned i = walk->rules->len; i-- > 0;) {
         const IgnoreRule *rule = &g_array_index(walk->rules, IgnoreRule, i);
         if (g_str_has_prefix(absolute, rule->folder) &&
@@ -89,27 +101,48 @@ static GPtrArray *list_folder(const char *folder, GError **error) {
     return paths;
 }
 
+static void walk_folder(Walk *walk, const char *folder, bool only_tracked);
+
+// A repository within another counts if it is a submodule.
+static void walk_subfolder(Walk *walk, const char *path, bool is_tracked, bool only_tracked) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *mark = g_build_filename(absolute, ".git", NULL);
+    unsigned outer_rules = walk->rules->len;
+    bool in_repository = walk->in_repository;
+    if ((is_tracked || !in_repository) && g_file_test(mark, G_FILE_TEST_EXISTS))
+        enter_repository(walk, absolute);
+    walk_folder(walk, path, only_tracked);
+    walk->in_repository = in_repository;
+    g_array_set_size(walk->rules, outer_rules);
+}
+
+static void walk_entry(Walk *walk, const char *path, bool only_tracked) {
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (is_folder ? g_file_test(path, G_FILE_TEST_IS_SYMLINK)
+                  : file_kind_by_name(path) == FILE_UNKNOWN)
+        return;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    bool is_tracked = g_hash_table_contains(walk->tracked, absolute);
+    only_tracked = only_tracked || is_ignored(walk, absolute, is_folder);
+    if (only_tracked && !is_tracked)
+        return;
+    if (is_folder)
+        walk_subfolder(walk, path, is_tracked, only_tracked);
+    else if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        add_input(walk, path, false, NULL);
+}
+
 // The system's limit on the length of a path bounds the depth.
-static void walk_folder(Walk *walk, const char *folder) {
+static void walk_folder(Walk *walk, const char *folder, bool only_tracked) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) paths = list_folder(folder, &error);
     if (!paths) {
         add_input(walk, folder, false, error->message);
         return;
     }
-    unsigned outer_rules = walk->rules->len;
     read_rules(walk, folder, ".gitignore");
-    for (unsigned i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !is_ignored(walk, path, true))
-                walk_folder(walk, path);
-        } else if (file_kind_by_name(path) != FILE_UNKNOWN &&
-                   g_file_test(path, G_FILE_TEST_IS_REGULAR) && !is_ignored(walk, path, false)) {
-            add_input(walk, path, false, NULL);
-        }
-    }
-    g_array_set_size(walk->rules, outer_rules);
+    for (unsigned i = 0; i < paths->len; i++)
+        walk_entry(walk, paths->pdata[i], only_tracked);
 }
 
 // Some projects call their headers .cl, and such a file seldom compiles alone.
@@ -139,14 +172,17 @@ static void clear_rule(void *data) {
 GArray *discover(const GPtrArray *paths) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) rules = g_array_new(false, false, sizeof(IgnoreRule));
-    Walk walk = {g_array_new(false, false, sizeof(Input)), seen, rules};
+    g_autoptr(GHashTable) tracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk walk = {g_array_new(false, false, sizeof(Input)), seen, rules, tracked, false};
     g_array_set_clear_func(walk.inputs, clear_input);
     g_array_set_clear_func(rules, clear_rule);
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             read_rules_above(&walk, path);
-            walk_folder(&walk, path);
+            walk_folder(&walk, path, false);
+            walk.in_repository = false;
+            g_hash_table_remove_all(tracked);
             g_array_set_size(rules, 0);
         } else {
             add_input(&walk, path, true, NULL);
@@ -155,4 +191,29 @@ GArray *discover(const GPtrArray *paths) {
     if (walk.inputs->len > 1)
         mark_included(walk.inputs);
     return walk.inputs;
+}
+
+static GPtrArray *sources_in_repository(char *root) {
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    g_ptr_array_add(roots, root);
+    g_autoptr(GArray) inputs = discover(roots);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < inputs->len; i++)
+        g_ptr_array_add(paths, g_strdup(g_array_index(inputs, Input, i).path));
+    return paths;
+}
+
+// Outside a repository nothing bounds a search of the folders below, so there is none.
+bool discover_includer(const char *path) {
+    if (may_hold_kernel(path))
+        return false;
+    g_autofree char *folder = path_absolute_parent(path);
+    g_autofree char *root = path_find_upwards(folder, ".git");
+    g_autoptr(GPtrArray) others = root ? sources_in_repository(root) : list_folder(folder, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *name = g_path_get_basename(path);
+    for (unsigned i = 0; others && i < others->len && !g_hash_table_contains(names, name); i++)
+        if (file_kind_by_name(others->pdata[i]) != FILE_UNKNOWN)
+            collect_included_names(others->pdata[i], names);
+    return g_hash_table_contains(names, name);
 }

@@ -13,7 +13,11 @@ typedef struct {
 } Input;
 
 // Gives each Input once, in the order of `paths` and by name within a folder. In folders, files of
-// an unknown kind are left out, and so is what .gitignore names.
+// an unknown kind are left out, and so is what Git ignores.
 GArray *discover(const GPtrArray *paths);
+
+// Whether the file has no kernel, and another includes it: one in its repository or, if there is
+// none, in its folder.
+bool discover_includer(const char *path);
 
 #endif

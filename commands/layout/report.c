@@ -1,11 +1,13 @@
 // `kcheck layout`: gathers a file's buffers and structs, and prints where each member lies.
-// layout_c.c prints the same as C.
+// c_header.c gives the same as C, and json.c as JSON.
 #include "commands/layout/report.h"
 
 #include "analyzer/ir/module.h"
 #include "checks/core/places.h"
 #include "checks/portability/constant_pointer/parts.h"
 #include "commands/layout/c_header.h"
+#include "commands/layout/facts.h"
+#include "commands/layout/json.h"
 
 #include <inttypes.h>
 
@@ -17,15 +19,9 @@ typedef struct {
     GHashTable *printed;    // the text of each table, as kernels and arrays of blocks repeat them
 } Report;
 
-static const IrLayout *innermost(const IrLayout *layout) {
-    while (layout->kind == LAYOUT_ARRAY)
-        layout = layout->element;
-    return layout;
-}
-
 // "float tile[4][8]", and then the strides and the padding inside it.
 static void append_declaration(GString *out, const IrLayout *layout, const char *name) {
-    g_string_append_printf(out, "%s %s", innermost(layout)->name, name);
+    g_string_append_printf(out, "%s %s", layout_innermost(layout)->name, name);
     for (const IrLayout *array = layout; array->kind == LAYOUT_ARRAY; array = array->element)
         if (array->count)
             g_string_append_printf(out, "[%" PRIu64 "]", array->count);
@@ -79,7 +75,7 @@ static void print_once(Report *report, GString *table) {
 
 // The structs within `layout`, and then its own if `with_itself`.
 static void print_structs(Report *report, const IrLayout *layout, bool with_itself) {
-    layout = innermost(layout);
+    layout = layout_innermost(layout);
     if (layout->kind != LAYOUT_STRUCT || !g_hash_table_add(report->visited, (void *)layout))
         return;
     for (uint64_t i = 0; i < layout->count; i++)
@@ -94,30 +90,18 @@ static void print_structs(Report *report, const IrLayout *layout, bool with_itse
     print_once(report, table);
 }
 
-static const char *const packing_names[] = {
-    [PACKING_OMITTED] = "no layout", [PACKING_SHARED] = "shared", [PACKING_PACKED] = "packed",
-    [PACKING_STD140] = "std140",     [PACKING_STD430] = "std430", [PACKING_SCALAR] = "scalar",
-};
-
 // "buffer Samples, set 0, binding 1, std430"
 static GString *block_heading(const Source *source, const IrObject *object) {
+    BlockFacts facts = block_facts(source, object);
     GString *heading = g_string_new(NULL);
-    const char *kind = object->space == SPACE_GLOBAL     ? "buffer"
-                       : object->space == SPACE_CONSTANT ? "uniform"
-                                                         : "push_constant";
-    g_string_printf(heading, "%s %s", kind, object->block);
-    if (source->api == API_VULKAN && object->set >= 0)
-        g_string_append_printf(heading, ", set %d", object->set);
+    g_string_printf(heading, "%s %s", facts.kind, object->block);
+    if (facts.set >= 0)
+        g_string_append_printf(heading, ", set %d", facts.set);
     if (object->binding >= 0)
         g_string_append_printf(heading, ", binding %d", object->binding);
-    const SourceBlock *block = source_block(source, object->block);
-    if (!block)
-        return heading;
-    Packing packing = block->packing;
-    if (source->api == API_VULKAN && packing == PACKING_OMITTED)
-        packing = object->space == SPACE_CONSTANT ? PACKING_STD140 : PACKING_STD430;
-    g_string_append_printf(heading, ", %s", packing_names[packing]);
-    if (source->api != API_VULKAN && packing <= PACKING_PACKED)
+    if (facts.packing)
+        g_string_append_printf(heading, ", %s", facts.packing);
+    if (facts.driver_chooses)
         g_string_append(heading, " (the driver may choose other offsets)");
     return heading;
 }
@@ -141,15 +125,11 @@ static void report_block(Report *report, const IrObject *object) {
 }
 
 static void report_structs(Report *report, const IrLayout *layout) {
-    const IrLayout *element = innermost(layout);
+    const IrLayout *element = layout_innermost(layout);
     if (!report->c_writer)
         print_structs(report, layout, true);
     else if (element->kind == LAYOUT_STRUCT)
         layout_c_declare(report->c_writer, element, element->name, NULL);
-}
-
-static bool is_buffer_parameter(const IrObject *object) {
-    return object->parameter >= 0 && object->is_unsized && object->space != SPACE_IMAGE;
 }
 
 static void print_parameters(Report *report, const IrKernel *kernel) {
@@ -168,7 +148,7 @@ static void print_parameters(Report *report, const IrKernel *kernel) {
 static void declare_parameters(Report *report, const IrKernel *kernel) {
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
         const IrObject *object = &kernel->objects[id];
-        if (!is_buffer_parameter(object) || innermost(object->layout)->kind == LAYOUT_STRUCT)
+        if (!is_buffer_parameter(object) || layout_innermost(object->layout)->kind == LAYOUT_STRUCT)
             continue;
         g_autofree char *name = g_strdup_printf("%s_%s", kernel->name, object->name);
         layout_c_declare(report->c_writer, object->layout, name, NULL);
@@ -176,7 +156,8 @@ static void declare_parameters(Report *report, const IrKernel *kernel) {
 }
 
 // A shader's structs have a layout only inside a block.
-static void report_kernel(Report *report, const IrKernel *kernel) {
+static void report_kernel(void *context, const IrKernel *kernel) {
+    Report *report = context;
     bool is_opencl = report->source->language == LANGUAGE_OPENCL;
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
         const IrObject *object = &kernel->objects[id];
@@ -189,38 +170,54 @@ static void report_kernel(Report *report, const IrKernel *kernel) {
         declare_parameters(report, kernel);
     else if (is_opencl)
         print_parameters(report, kernel);
+    g_hash_table_remove_all(report->visited);
+    if (report->c_writer)
+        layout_c_forget_layouts(report->c_writer);
 }
 
-static bool report_module(Report *report, const IrModule *module, GError **error) {
-    for (uint32_t index = 0; index < module->kernel_count; index++) {
+typedef void KernelVisitor(void *context, const IrKernel *kernel);
+
+static bool visit_kernels(const Source *source, const char *const *specialisations,
+                          KernelVisitor *visit, void *context, GError **error) {
+    if (!source->words)
+        return true;
+    IrModule *module = ir_module_read(source, specialisations, error);
+    bool built = module != NULL;
+    for (uint32_t index = 0; built && index < module->kernel_count; index++) {
         IrKernel *kernel = ir_kernel_build(module, index, &(IrBuildOptions){0}, error);
-        if (!kernel) {
+        built = kernel != NULL;
+        if (built)
+            visit(context, kernel);
+        else
             g_prefix_error(error, "kernel '%s': ", module->functions[module->kernels[index]].name);
-            return false;
-        }
-        report_kernel(report, kernel);
-        g_hash_table_remove_all(report->visited);
-        if (report->c_writer)
-            layout_c_forget_layouts(report->c_writer);
-        ir_kernel_free(kernel);
+        g_clear_pointer(&kernel, ir_kernel_free);
     }
-    return true;
+    g_clear_pointer(&module, ir_module_free);
+    return built;
 }
 
 bool layout_report(const Source *source, const char *const *specialisations, bool as_c,
                    GString *out, GError **error) {
-    IrModule *module = source->words ? ir_module_read(source, specialisations, error) : NULL;
-    if (source->words && !module)
-        return false;
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Report report = {source, out, as_c ? layout_c_new(out) : NULL, visited, printed};
-    bool done = !module || report_module(&report, module, error);
+    bool done = visit_kernels(source, specialisations, report_kernel, &report, error);
     if (as_c)
         layout_c_free(report.c_writer);
     else if (done && g_hash_table_size(printed) == 0)
         g_string_append(out, "no buffers and no structs\n");
-    if (module)
-        ir_module_free(module);
+    return done;
+}
+
+static void describe_kernel(void *layouts, const IrKernel *kernel) {
+    layout_json_add(layouts, kernel);
+}
+
+bool layout_report_json(const Source *source, const char *const *specialisations, json_t *report,
+                        GError **error) {
+    json_auto_t *layouts = layout_json_new();
+    bool done = visit_kernels(source, specialisations, describe_kernel, layouts, error);
+    if (done)
+        json_object_set(report, "layout", layouts);
     return done;
 }

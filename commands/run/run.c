@@ -3,6 +3,8 @@
 #include "analyzer/inputs/place.h"
 #include "analyzer/inputs/refuse.h"
 #include "base/json.h"
+#include "base/printable.h"
+#include "commands/run/hints.h"
 #include "commands/run/result.h"
 #include "commands/run/sim.h"
 #include "commands/run/trace.h"
@@ -36,6 +38,7 @@ struct RunSession {
 
     GString *text;
     json_t *json;
+    GPtrArray *hints;
 };
 
 bool run_is_sim_file(const char *path) {
@@ -86,6 +89,7 @@ RunSession *run_session_new(const char *path, const RunRequest *request, GError 
     session->request = *request;
     session->saves = g_array_new(FALSE, FALSE, sizeof(Save));
     session->text = g_string_new(NULL);
+    session->hints = g_ptr_array_new_with_free_func(g_free);
     if (check_request(session, error) && read_source(session, path, error))
         return session;
     run_session_free(session);
@@ -98,6 +102,7 @@ void run_session_free(RunSession *session) {
     sim_free(session->sim);
     json_decref(session->json);
     g_array_unref(session->saves);
+    g_ptr_array_unref(session->hints);
     g_string_free(session->text, TRUE);
     g_free(session->is_printed);
     g_free(session->source);
@@ -190,6 +195,7 @@ static bool before(void *context, const IrKernel *kernel, Launch *launch, RunOpt
     RunSession *session = context;
     if (!choose_results(session, kernel, error) || !restate_launch(session, kernel, launch, error))
         return false;
+    hints_for_files(kernel, session->options.facts, session->options.fact_count, session->hints);
     if (session->request.progress_fd >= 0) {
         session->next_progress = g_get_monotonic_time() + PROGRESS_DELAY;
         options->context = session;
@@ -206,9 +212,13 @@ static void report_course(RunSession *session, const IrKernel *kernel, const Tri
                           const Trace *trace) {
     const GString *printed = trial->run->printed;
     if (!session->request.json) {
-        if (trace)
+        if (trace) {
             trace_print(trace, session->text);
-        g_string_append_len(session->text, printed->str, (gssize)printed->len);
+            append_printable_lines(session->text,
+                                   printed); // a trace is for people, even in a pager
+        } else {
+            g_string_append_len(session->text, printed->str, (gssize)printed->len);
+        }
         return;
     }
     const uint64_t *global = trial->launch->global_size;
@@ -294,6 +304,10 @@ void run_session_attach(RunSession *session, AnalysisOptions *options) {
 
 const GString *run_session_text(const RunSession *session) {
     return session->text;
+}
+
+const GPtrArray *run_session_hints(const RunSession *session) {
+    return session->hints;
 }
 
 json_t *run_session_json(const RunSession *session) {

@@ -41,6 +41,9 @@ void run_session_attach(RunSession *session, AnalysisOptions *options);
 // For a .sim file without --print or --trace it is byte for byte what oclgrind-kernel prints.
 const GString *run_session_text(const RunSession *session);
 
+// Sentences about input files that were read, but perhaps not as the user meant.
+const GPtrArray *run_session_hints(const RunSession *session);
+
 // The value of the report's "run" field, as a new reference; NULL if the kernel did not run.
 json_t *run_session_json(const RunSession *session);
 

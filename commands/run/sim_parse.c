@@ -15,10 +15,11 @@ typedef struct {
 static void skip_blanks(Scanner *scanner) {
     for (bool in_comment = false; scanner->at < scanner->end; scanner->at++) {
         char c = *scanner->at;
-        in_comment = c == '#' || (in_comment && c != '\n');
+        in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
         if (!in_comment && !g_ascii_isspace(c))
             return;
-        scanner->line += c == '\n';
+        bool before_lf = scanner->at + 1 < scanner->end && scanner->at[1] == '\n';
+        scanner->line += c == '\n' || (c == '\r' && !before_lf);
     }
 }
 
@@ -122,6 +123,8 @@ static bool parse_arguments(Scanner *scanner, GError **error) {
 
 static bool parse_file(Scanner *scanner, GError **error) {
     SimFile *sim = scanner->sim;
+    if (is_wide_text(scanner->at, (size_t)(scanner->end - scanner->at)))
+        return INPUT_ERROR(error, WIDE_TEXT_REFUSAL);
     if (memchr(scanner->at, '\0', (size_t)(scanner->end - scanner->at)))
         return INPUT_ERROR(error, "this is not a text file");
     sim->program = next_token(scanner);

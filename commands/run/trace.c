@@ -3,6 +3,7 @@
 #include "commands/run/trace.h"
 #include "analyzer/inputs/scalars.h"
 #include "base/json.h"
+#include "base/printable.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,6 +13,9 @@ enum {
     MAX_NOTES = 256,     // of one visit
     STEPS_PER_STEP = 30, // allowed for each step of the run that had its variables in registers
 };
+
+static const char no_lines_remark[] =
+    "the module has no line information, so the trace shows no source; compile it with -g";
 
 typedef struct {
     IrSiteId site;
@@ -24,6 +28,7 @@ struct Trace {
     uint64_t global_id[3];
     GArray *visits;
     IrValue previous;
+    bool has_lines;
     bool is_complete;
 };
 
@@ -171,17 +176,25 @@ static bool observe(void *context, const Sample *sample) {
     return true;
 }
 
-static bool is_worth_watching(const IrKernel *kernel, IrValue value) {
+static bool has_lines(const IrKernel *kernel) {
+    for (IrValue value = 1; value < kernel->inst_count; value++)
+        if (ir_position(kernel, value).line != 0)
+            return true;
+    return false;
+}
+
+static bool is_worth_watching(const Trace *trace, IrValue value) {
+    const IrKernel *kernel = trace->kernel;
     IrOp op = kernel->insts[value].op;
     bool acts = op >= IR_LOAD && op != IR_JUMP && !ir_op_is_pure(op);
-    return op == IR_RETURN || (acts && ir_position(kernel, value).line != 0);
+    return op == IR_RETURN || (acts && (!trace->has_lines || ir_position(kernel, value).line != 0));
 }
 
 static void follow(Trace *trace, const Launch *launch, RunOptions options) {
     const IrKernel *kernel = trace->kernel;
     g_autofree bool *watched = g_new0(bool, kernel->inst_count);
     for (IrValue value = 1; value < kernel->inst_count; value++)
-        watched[value] = is_worth_watching(kernel, value);
+        watched[value] = is_worth_watching(trace, value);
     options.watched = watched;
     options.observer = observe;
     options.context = trace;
@@ -218,6 +231,7 @@ Trace *trace_record(const IrKernel *kernel, const AnalysisOptions *options, cons
         trace_free(trace);
         return NULL;
     }
+    trace->has_lines = has_lines(trace->kernel);
     // Variables that fold away cost steps now that they did not cost before.
     uint64_t max_steps = STEPS_PER_STEP * steps + (uint64_t)LAUNCH_MAX_GROUP_SIZE * MAX_VISITS;
     follow(trace, launch, (RunOptions){.max_steps = max_steps, .max_memory = options->max_memory});
@@ -233,16 +247,29 @@ void trace_free(Trace *trace) {
     g_free(trace);
 }
 
+static void append_heading(const Source *source, Position at, GString *out) {
+    const char *line = source_line(source, at.file, at.line);
+    append_printable(out, at.file ? at.file : source->path);
+    g_string_append_printf(out, ":%u: ", at.line);
+    for (line = line ? line + strspn(line, " \t") : ""; *line; line = g_utf8_next_char(line))
+        g_string_append_unichar(out, shown_in_source(g_utf8_get_char(line)));
+    g_string_append_c(out, '\n');
+}
+
 void trace_print(const Trace *trace, GString *out) {
     const IrKernel *kernel = trace->kernel;
+    if (!trace->has_lines) {
+        append_printable(out, kernel->source->path);
+        g_string_append_printf(out, ": %s\n", no_lines_remark);
+    }
     for (guint i = 0; i < trace->visits->len; i++) {
         const Visit *visit = &g_array_index(trace->visits, Visit, i);
-        Position at = kernel->sites[visit->site].at;
-        const char *line = source_line(kernel->source, at.file, at.line);
-        g_string_append_printf(out, "%s:%u: %s\n", at.file, at.line,
-                               line ? line + strspn(line, " \t") : "");
-        for (guint n = 0; n < visit->notes->len; n++)
-            g_string_append_printf(out, "    %s\n", (const char *)visit->notes->pdata[n]);
+        if (trace->has_lines)
+            append_heading(kernel->source, kernel->sites[visit->site].at, out);
+        for (guint n = 0; n < visit->notes->len; n++) {
+            append_printable(g_string_append(out, "    "), visit->notes->pdata[n]);
+            g_string_append_c(out, '\n');
+        }
     }
     if (!trace->is_complete)
         g_string_append_printf(out, "... the trace stops after %u lines\n", trace->visits->len);
@@ -256,8 +283,12 @@ json_t *trace_json(const Trace *trace) {
         json_t *values = json_array();
         for (guint n = 0; n < visit->notes->len; n++)
             json_array_append_new(values, json_string(visit->notes->pdata[n]));
-        json_array_append_new(lines, json_pack("{so si so}", "file", json_text(at.file), "line",
-                                               (int)at.line, "values", values));
+        json_t *line = json_object();
+        json_set_path(line, "file", at.file ? at.file : trace->kernel->source->path);
+        json_object_set_new(line, "line", json_integer(at.line));
+        json_object_set_new(line, "values", values);
+        json_array_append_new(lines, line);
     }
-    return json_pack("{so sb}", "lines", lines, "complete", trace->is_complete);
+    return json_pack("{so sb ss*}", "lines", lines, "complete", trace->is_complete, "remark",
+                     trace->has_lines ? NULL : no_lines_remark);
 }

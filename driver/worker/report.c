@@ -30,7 +30,7 @@ static json_t *set_place(json_t *object, const Source *source, Position at) {
     const char *file = at.file ? at.file : source->path;
     // Text always has a first line to stand for the whole file. A SPIR-V module has none.
     uint32_t line = at.line || source->from_spirv ? at.line : 1;
-    set_text(object, "file", file);
+    json_set_path(object, "file", file);
     json_object_set_new(object, "line", json_integer(line));
     json_object_set_new(object, "column", json_integer(line ? MAX(at.column, 1) : 0));
     if (at.column && at.end_column >= at.column)
@@ -40,25 +40,37 @@ static json_t *set_place(json_t *object, const Source *source, Position at) {
     return object;
 }
 
-static void append_argument(json_t *arguments, char *argument) {
-    json_array_append_new(arguments, json_text(argument));
-    g_free(argument);
-}
-
-static json_t *replay_json(const Request *request, const Finding *finding) {
-    json_t *arguments = json_pack("[s]", "run");
-    append_argument(arguments, g_strconcat(*request->path == '-' ? "./" : "", request->path, NULL));
+static GPtrArray *replay_words(const Request *request, const Finding *finding) {
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(words, g_strdup("run"));
+    g_ptr_array_add(words, g_strconcat(*request->path == '-' ? "./" : "", request->path, NULL));
     for (unsigned i = 0; i < request->settings->len; i++) {
         const Setting *setting = &g_array_index(request->settings, Setting, i);
         const char *flag = setting->type->compiler_flag;
         if (flag) {
-            append_argument(arguments, g_strconcat(flag, setting->value, NULL));
+            g_ptr_array_add(words, g_strconcat(flag, setting->value, NULL));
         } else if (setting->type->replayed) {
-            append_argument(arguments, g_strconcat("--", setting->type->name, NULL));
-            append_argument(arguments, g_strdup(setting->value));
+            g_ptr_array_add(words, g_strconcat("--", setting->type->name, NULL));
+            g_ptr_array_add(words, g_strdup(setting->value));
         }
     }
-    return append_texts(arguments, finding->replay);
+    for (unsigned i = 0; finding->replay && i < finding->replay->len; i++)
+        if (finding->replay->pdata[i])
+            g_ptr_array_add(words, g_strdup(finding->replay->pdata[i]));
+    return words;
+}
+
+static json_t *witness_json(const Request *request, const Finding *finding) {
+    g_autoptr(GPtrArray) words = replay_words(request, finding);
+    json_t *witness = json_pack("{s:o, s:o}", "summary", json_text(finding->witness), "replay",
+                                append_texts(json_array(), words));
+    json_auto_t *exact = json_array();
+    for (unsigned i = 0; i < words->len; i++) {
+        json_array_append_new(exact, json_bytes(words->pdata[i]));
+        if (!g_utf8_validate(words->pdata[i], -1, NULL))
+            json_object_set(witness, "replay_bytes", exact);
+    }
+    return witness;
 }
 
 static json_t *related_json(const Source *source, const GArray *related) {
@@ -97,9 +109,7 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     set_list(object, "details", append_texts(json_array(), finding->details));
     set_list(object, "targets", append_texts(json_array(), finding->targets));
     if (finding->witness)
-        json_object_set_new(object, "witness",
-                            json_pack("{s:o, s:o}", "summary", json_text(finding->witness),
-                                      "replay", replay_json(request, finding)));
+        json_object_set_new(object, "witness", witness_json(request, finding));
     set_text(object, "help", finding->help);
     set_list(object, "edits", edits_json(source, finding->edits));
     return object;
@@ -115,6 +125,10 @@ void report_findings(Reply *reply, const Source *source, const Request *request,
 
 void report_unmatched(Reply *reply, const GPtrArray *values) {
     set_list(reply_file(reply), "unmatched", append_texts(json_array(), values));
+}
+
+void report_hints(Reply *reply, const GPtrArray *hints) {
+    set_list(reply_file(reply), "hints", append_texts(json_array(), hints));
 }
 
 static json_t *kernel_json(const KernelSummary *kernel) {

@@ -9,6 +9,7 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
                  const Analysis *analysis);
 // `values` may be NULL.
 void report_unmatched(Reply *reply, const GPtrArray *values);
+void report_hints(Reply *reply, const GPtrArray *hints);
 void report_findings(Reply *reply, const Source *source, const Request *request,
                      const GPtrArray *findings, unsigned suppressed);
 

@@ -81,6 +81,7 @@ static void collect_run(Task *task) {
     json_t *run = task->plan.run.json ? run_session_json(task->run) : NULL;
     if (run)
         json_object_set_new(task->reply.report, "run", run);
+    report_hints(&task->reply, run_session_hints(task->run));
     if (!task->plan.run.json) {
         const GString *text = run_session_text(task->run);
         g_string_append_len(task->output, text->str, (gssize)text->len);
@@ -108,6 +109,8 @@ static void emit(Task *task, GError **error) {
     if (kind == KCHECK_TASK_LAYOUT || kind == KCHECK_TASK_LAYOUT_C)
         layout_report(source, options.specialisations, kind == KCHECK_TASK_LAYOUT_C, task->output,
                       error);
+    else if (kind == KCHECK_TASK_LAYOUT_JSON)
+        layout_report_json(source, options.specialisations, task->reply.report, error);
     else if (!source->words)
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "there is no kernel to emit");
     else if (kind == KCHECK_TASK_EMIT_IR)

@@ -41,6 +41,7 @@ typedef enum {
     KCHECK_TASK_LAYOUT,
     KCHECK_TASK_LAYOUT_C,
     KCHECK_TASK_LIST_TARGETS, // reads no source
+    KCHECK_TASK_LAYOUT_JSON,  // no output; the layouts are in the JSON's "layout" field
 } KcheckTask;
 
 const char *kcheck_version(void);

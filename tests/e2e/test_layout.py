@@ -107,3 +107,34 @@ def test_padding_that_clang_spells_out_is_no_member(kcheck, tmp_path):
     done = kcheck("run", "k.cl", "--global-size", 1, "--arg", "body=1,2,3,4,5", "--buffer", "out=1",
                   "--buffer", "word=1:0", "--print", "out")
     assert "mass = 5}" in done.stdout
+
+
+def test_json_tells_two_layouts_of_one_struct_apart(kcheck, tmp_path):
+    (tmp_path / "s.comp").write_text("""#version 450
+        struct Cell { float v[2]; };
+        layout(set = 1, binding = 2, std140) uniform U { Cell cell; layout(row_major) mat2 m; };
+        layout(set = 0, binding = 0, std430) buffer B { uint count; Cell cells[]; };
+        void main() { cells[count].v[0] = cell.v[1] + m[0][0]; }""")
+    layout = kcheck.json("layout", "s.comp")["layout"]
+    storage, uniform = sorted(layout["blocks"], key=lambda block: block["name"])
+    assert [storage[key] for key in ("kind", "packing", "size", "element_stride")] == \
+        ["buffer", "std430", 4, 8]
+    assert [uniform[key] for key in ("set", "binding", "size")] == [1, 2, 64]
+    assert storage["members"][1]["dimensions"] == [{"count": None, "stride": 8}]
+    assert uniform["members"][1] == {"name": "m", "type": "mat2", "dimensions": [], "offset": 32,
+                                     "size": 32, "matrix_stride": 16, "row_major": True}
+    assert [layout["structs"][member["struct"]]["members"][0]["dimensions"][0]["stride"]
+            for member in (storage["members"][1], uniform["members"][0])] == [4, 16]
+
+
+def test_json_gives_a_struct_once_for_all_kernels(kcheck, tmp_path):
+    (tmp_path / "k.cl").write_text("""typedef struct { char tag; float3 at; } Point;
+        kernel void a(global Point *p) { p->tag = 1; }
+        kernel void b(int n, constant Point *q, global int *o) { *o = q[n].tag; }""")
+    layout = kcheck.json("layout", "k.cl")["layout"]
+    [point] = layout["structs"]
+    assert [(m["name"], m["offset"], m["size"]) for m in point["members"]] == \
+        [("tag", 0, 1), ("at", 16, 12)]
+    assert layout["kernels"][1]["buffers"][0] == {
+        "name": "q", "type": "Point", "dimensions": [{"count": None, "stride": 32}], "struct": 0,
+        "space": "__constant", "parameter": 1}

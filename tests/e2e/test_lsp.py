@@ -108,3 +108,41 @@ def test_the_quickfix_list(kcheck, tmp_path):
                      "-c", "compiler kcheck | silent make %",
                      "-c", "call writefile([json_encode(getqflist())], 'seen.json')")
     assert (entry["valid"], entry["lnum"], entry["type"]) == (1, 3, "w")
+
+
+def actions(client, **context):
+    everything = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
+    return client.request("textDocument/codeAction", {
+        "textDocument": {"uri": client.uri}, "range": everything, "context": context})["result"]
+
+
+def test_half_a_surrogate_pair_keeps_its_width(client):
+    before = "kernel void k(global int *x) { /* \ud83d 😀 \ude00 \\ud83d */ *x = "
+    [diagnostic] = client.check(before + "unknown; }")
+    assert diagnostic["range"]["start"]["character"] == len(before) + 1
+
+
+def test_a_uri_need_not_be_canonical(client, tmp_path):
+    client.uri = tmp_path.as_uri() + "/x/../caf%E9.cl"
+    assert client.check(FAULTY)[0]["range"]["start"]["line"] == 2
+
+
+def test_only_the_wanted_kinds_of_action_are_given(client):
+    client.check(FAULTY)
+    assert actions(client, only=["source.fixAll"]) == []
+    assert len(actions(client, only=["refactor", "quickfix"])) == 1
+
+
+def test_a_suppression_does_not_break_a_continued_line(client):
+    lines = FAULTY.replace("= taps", "= 1 + \\\n taps").splitlines(keepends=True)
+    client.check("".join(lines))
+    [edit] = actions(client)[0]["edit"]["changes"][client.uri]
+    lines.insert(edit["range"]["start"]["line"], edit["newText"])
+    assert client.check("".join(lines)) == []
+
+
+def test_a_response_is_not_answered_and_a_second_initialize_is_refused(client):
+    client.send(id=7, result=None)
+    client.send(id=8, method="initialize", params={"capabilities": {}})
+    answer = client.receive()
+    assert (answer["id"], answer["error"]["code"]) == (8, -32600)

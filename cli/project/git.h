@@ -1,0 +1,13 @@
+// What Git knows about a repository. If Git is missing or refuses the repository, that is nothing.
+#ifndef KCHECK_CLI_PROJECT_GIT_H
+#define KCHECK_CLI_PROJECT_GIT_H
+
+#include <glib.h>
+
+// Adds to the set the absolute path of each tracked file, and of each folder above one.
+void git_collect_tracked(const char *root, GHashTable *paths);
+
+// The files of patterns other than .gitignore, the weakest first. They may not exist.
+GStrv git_exclude_files(const char *root);
+
+#endif

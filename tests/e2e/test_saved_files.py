@@ -1,0 +1,119 @@
+"""Files as editors and other programs save them, and names that are not UTF-8."""
+import json
+import os
+import subprocess
+from urllib.parse import unquote_to_bytes
+
+import numpy
+import pytest
+from tests.e2e.samples import CLEAN, FAULTY, FIXABLE, INDEXED, places, write
+
+WIDE = ["utf-16", "utf-16-be", "utf-32"]
+SHADER = '#version 450\n#include "util.glsl"\nvoid main() {}\n'
+SIM = "# Copy\nk.cl\ncopy\n2 1 1\n1 1 1\n<size=8 float> 1.5 2.5\n<size=8 fill=0 dump>\n"
+
+
+def test_a_baseline_may_start_with_a_byte_order_mark(kcheck, tmp_path):
+    write(tmp_path, {"k.cl": FAULTY})
+    kcheck("k.cl", "--write-baseline", "b.json")
+    write(tmp_path, {"b.json": (tmp_path / "b.json").read_text().encode("utf-8-sig")})
+    assert kcheck.json("k.cl", "--baseline", "b.json")["files"][0]["baselined"] == 1
+
+
+@pytest.mark.parametrize("encoding", WIDE)
+@pytest.mark.parametrize("name, text, arguments", [
+    ("b.json", '{"kcheck-baseline": 1, "findings": []}', ["k.cl", "--baseline", "b.json"]),
+    ("m.spvasm", "OpCapability Shader\n", ["m.spvasm"]),
+    ("util.glsl", "// nothing\n", ["s.comp"]),
+    ("util.h", "// nothing\n", ["k.cl", "-include", "util.h"]),
+    ("k.sim", SIM, ["run", "k.sim"])])
+def test_wide_text_is_refused_by_name(kcheck, tmp_path, encoding, name, text, arguments):
+    write(tmp_path, {"k.cl": CLEAN, "s.comp": SHADER, name: text.encode(encoding)})
+    done = kcheck(*arguments)
+    assert done.returncode != 0 and "save it as UTF-8" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_a_sim_file_takes_any_line_end(kcheck, tmp_path, end):
+    write(tmp_path, {"k.cl": CLEAN, "k.sim": SIM.replace("\n", end),
+                     "bad.sim": (SIM + "<size>\n").replace("\n", end)})
+    assert "out[1] = 2.5" in kcheck("run", "k.sim").stdout
+    assert "bad.sim:8:" in kcheck("run", "bad.sim").stderr
+
+
+@pytest.mark.parametrize("text", [
+    "# Ann\xe9\ndefine: [INDEX=4]\n".encode("latin-1"),
+    "define: [INDEX=4]\n".encode("utf-16"),
+    "define: [INDEX=4]\nbaseline: null\ntarget: ~\nlocal-size:\nkernels: NULL\n",
+    "overrides:\n- &b {files: b.cl, define: [INDEX=4]}\n- {<<: *b, files: k.cl}\n",
+    "<<: [{define: [INDEX=4]}, {define: [INDEX=0]}]\n",
+    "define: {INDEX: 4, <<: {INDEX: 0}}\n"])
+def test_configurations_that_mean_the_same(kcheck, tmp_path, text):
+    write(tmp_path, {"k.cl": INDEXED, ".kcheck.yaml": text})
+    assert places(kcheck.json("k.cl")) == [("k.cl", 3, "out-of-bounds")]
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("ignore:\n\t- data-race\n", ":2:1: invalid YAML: a tab"),
+    ("define:\n  A: 1\n\tB: 2\n", "a tab"),
+    ("\ninclude: [caf\xe9.h]\n".encode("latin-1"), ":2:11: this text is not UTF-8"),
+    ("ignore: []\n".encode("utf-16-le"), "save it as UTF-8"),
+    ("baseline: 'null'\n", "there is no baseline 'null'"),
+    ("&a {<<: *a}\n", "merges more than"),
+    ("<<: 3\n", "expected 'key: value'")])
+def test_a_refused_configuration_names_the_cause(kcheck, tmp_path, text, cause):
+    write(tmp_path, {"k.cl": CLEAN, ".kcheck.yaml": text})
+    done = kcheck("k.cl")
+    assert done.returncode == 2 and cause in done.stderr
+
+
+def test_null_stays_the_value_of_a_name(kcheck, tmp_path):
+    write(tmp_path, {"k.cl": "kernel void k(global int *p, global int *o) { *o = p ? 1 : 7; }",
+                     ".kcheck.yaml": "arg: {p: null}\n"})
+    assert "o[0] = 7" in kcheck("run", "k.cl", "--global-size", 1).stdout
+
+
+def test_a_name_that_is_not_utf8_replays_and_has_its_uri(kcheck, tmp_path):
+    names = [b"caf\xe8 100%.cl", b"caf\xe9 100%.cl"]
+    write(tmp_path, {".kcheck.yaml": "", **{os.fsdecode(name): FAULTY for name in names}})
+    findings = kcheck.json(".")["findings"]
+    assert [unquote_to_bytes(finding["file_bytes"]) for finding in findings] == names
+    words = [os.fsdecode(unquote_to_bytes(word)) for word in findings[0]["witness"]["replay_bytes"]]
+    assert kcheck(*words).returncode == 1
+
+    replay = kcheck(".").stdout.split("replay: kcheck")[1].splitlines()[0]
+    again = subprocess.run(["bash", "-c", '"$0"' + replay, kcheck.path], cwd=tmp_path,
+                           capture_output=True, text=True)
+    assert "warning[out-of-bounds]" in again.stdout
+
+    results = json.loads(kcheck(".", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert [unquote_to_bytes(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
+            for result in results] == names
+
+
+def test_a_name_that_is_not_utf8_keeps_its_fix_and_its_baseline(kcheck, tmp_path):
+    write(tmp_path, {os.fsdecode(b"\xe9.cl"): FIXABLE, "k.cl": CLEAN})
+    [result] = json.loads(kcheck(".", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert result["fixes"][0]["artifactChanges"][0]["artifactLocation"]["uri"] == "%E9.cl"
+    kcheck(".", "--write-baseline", "b.json")
+    kcheck("k.cl", "--write-baseline", "b.json")
+    assert kcheck(".", "--baseline", "b.json").returncode == 0
+
+
+@pytest.mark.parametrize("field", ["shape", "descr", "fortran_order", ">", "it's", "'shape': (9,)"])
+def test_a_record_may_call_its_fields_anything(kcheck, tmp_path, field):
+    write(tmp_path, {"k.cl": CLEAN})
+    numpy.save(tmp_path / "a.npy", numpy.array([(1.5,), (2.5,)], dtype=[(field, "<f4")]))
+    assert "out[1] = 2.5" in kcheck("run", "k.cl", "--global-size", 2, "--buffer=in=@a.npy").stdout
+
+
+@pytest.mark.parametrize("element, content, hint", [
+    ("float", b"1.5,2.5\n", "text"), ("float", b"PK\3\4\0\0\0\0", "a zip archive"),
+    ("float", b"\x93NUMPY\1\0", "a NumPy array"), ("uchar", b"1.5,2.5\n", None),
+    ("float", numpy.float32([1.5, 2.5]).tobytes(), None)])
+def test_a_raw_file_that_looks_like_another_format_gets_a_hint(kcheck, tmp_path, element, content,
+                                                               hint):
+    write(tmp_path, {"k.cl": CLEAN.replace("float", element), "data": content})
+    done = kcheck("run", "k.cl", "--global-size", 2, "--buffer", "in=@data")
+    assert done.returncode == 0 and "out[1] = " in done.stdout
+    assert f"raw bytes, but looks like {hint}" in done.stderr if hint else not done.stderr

@@ -42,14 +42,10 @@ static void add_entries(GPtrArray *entries, const json_t *finding, const char *f
             g_ptr_array_add(entries, entry_new(finding, other, folder));
 }
 
-// NULL if a field is missing.
 static char *entry_key(const json_t *entry) {
     g_autoptr(GString) key = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(entry_fields); i++) {
-        if (!field_text(entry, entry_fields[i]))
-            return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(entry_fields); i++)
         g_string_append_printf(key, "%s\n", field_text(entry, entry_fields[i]));
-    }
     return g_strdup(key->str);
 }
 
@@ -59,17 +55,27 @@ static size_t count_up(json_t *counts, const char *key) {
     return count;
 }
 
-static const char *count_entries(Baseline *baseline) {
-    if (!json_object_get(baseline->document, version_key) ||
-        !json_is_array(json_object_get(baseline->document, "findings")))
-        return "it is not a kcheck baseline";
-    if (field_count(baseline->document, version_key) != FORMAT_VERSION)
-        return "its format is from another version of kcheck";
+static const char *missing_field(const json_t *entry) {
+    for (size_t i = 0; i < G_N_ELEMENTS(entry_fields); i++)
+        if (!field_text(entry, entry_fields[i]))
+            return entry_fields[i];
+    return NULL;
+}
+
+static char *count_entries(Baseline *baseline) {
+    const json_t *version = json_object_get(baseline->document, version_key);
+    if (!version || !json_is_array(json_object_get(baseline->document, "findings")))
+        return g_strdup("it is not a kcheck baseline");
+    if (!json_is_number(version))
+        return g_strdup_printf("'%s' must be a number, without quotes", version_key);
+    if (json_number_value(version) != FORMAT_VERSION)
+        return g_strdup("its format is from another version of kcheck");
     const json_t *entry = NULL;
     FOR_EACH_IN (entry, baseline->document, "findings") {
+        if (missing_field(entry))
+            return g_strdup_printf("entry %zu lacks a field: '%s' must be a string",
+                                   entry_index + 1, missing_field(entry));
         g_autofree char *key = entry_key(entry);
-        if (!key)
-            return "an entry lacks a field";
         count_up(baseline->counts, key);
     }
     return NULL;
@@ -77,13 +83,15 @@ static const char *count_entries(Baseline *baseline) {
 
 // Gives what is wrong, or NULL.
 static char *load(Baseline *baseline, const char *text, size_t size) {
+    if (size == 0)
+        return g_strdup("it is empty; delete it, and --write-baseline makes a new one");
     if (is_wide_text(text, size))
         return g_strdup(WIDE_TEXT_REFUSAL);
     size_t mark = byte_order_mark_size(text, size);
     json_error_t syntax;
     baseline->document = json_loadb(text + mark, size - mark, 0, &syntax);
     if (baseline->document)
-        return g_strdup(count_entries(baseline));
+        return count_entries(baseline);
     bool is_encoding = json_error_code(&syntax) == json_error_invalid_utf8;
     return g_strdup_printf("line %d: %s", MAX(syntax.line, 1),
                            is_encoding ? NOT_UTF8_REFUSAL : syntax.text);

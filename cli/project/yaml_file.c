@@ -116,13 +116,26 @@ static void open_parser(yaml_parser_t *parser, const char *text, size_t size) {
     yaml_parser_set_input_string(parser, (const unsigned char *)text, size);
 }
 
-static void refuse_syntax(YamlFile *file, const yaml_parser_t *parser) {
-    bool is_reading = parser->error == YAML_READER_ERROR;
+static bool refuse_syntax(YamlFile *file, const yaml_parser_t *parser) {
+    const char *problem = parser->problem ? parser->problem : "it cannot be read";
+    if (parser->error == YAML_READER_ERROR)
+        return yaml_file_fail(file, parser->mark, "invalid YAML: %s",
+                              file->is_wide ? WIDE_TEXT_REFUSAL : problem);
     // The buffer is UTF-8 in any case, and the scanner stops at the character that it refuses.
-    bool is_tab = parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t';
-    const char *cause = is_tab ? "a tab cannot indent a line; use spaces" : parser->problem;
-    yaml_file_fail(file, is_reading ? parser->mark : parser->problem_mark, "invalid YAML: %s",
-                   is_reading && file->is_wide ? WIDE_TEXT_REFUSAL : cause);
+    int next = parser->error == YAML_SCANNER_ERROR ? *parser->buffer.pointer : 0;
+    if (next == '\t')
+        return yaml_file_fail(file, parser->problem_mark,
+                              "invalid YAML: a tab cannot indent a line; use spaces");
+    // This is noticed only on a later line.
+    if (strstr(problem, "expected ':'"))
+        return yaml_file_fail(file, parser->context_mark,
+                              "invalid YAML: a key needs a ':' and then a space, which must not be "
+                              "a no-break space");
+    if (strstr(problem, "cannot start any token"))
+        return yaml_file_fail(file, parser->problem_mark,
+                              "invalid YAML: nothing can start with '%c' unless it is quoted",
+                              next);
+    return yaml_file_fail(file, parser->problem_mark, "invalid YAML: %s", problem);
 }
 
 // libyaml's time grows with the square of the depth, so that is bounded before loading.

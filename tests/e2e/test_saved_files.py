@@ -20,6 +20,17 @@ def test_a_baseline_may_start_with_a_byte_order_mark(kcheck, tmp_path):
     assert kcheck.json("k.cl", "--baseline", "b.json")["files"][0]["baselined"] == 1
 
 
+@pytest.mark.parametrize("text, cause", [
+    ("", "it is empty"),
+    ('{"kcheck-baseline": "1", "findings": []}', "must be a number"),
+    ('{"kcheck-baseline": 1.0, "findings": [{"file": "k.cl"}]}', "entry 1 lacks a field: 'kernel'"),
+    (b'{"kcheck-baseline": 1,\n"findings": [{"file": "\xe9"}]}', "line 2: this text is not UTF-8")])
+def test_a_refused_baseline_names_the_cause(kcheck, tmp_path, text, cause):
+    write(tmp_path, {"k.cl": CLEAN, "b.json": text})
+    done = kcheck("k.cl", "--baseline", "b.json")
+    assert done.returncode == 2 and cause in done.stderr
+
+
 @pytest.mark.parametrize("encoding", WIDE)
 @pytest.mark.parametrize("name, text, arguments", [
     ("b.json", '{"kcheck-baseline": 1, "findings": []}', ["k.cl", "--baseline", "b.json"]),
@@ -58,6 +69,8 @@ def test_configurations_that_mean_the_same(kcheck, tmp_path, text):
     ("define:\n  A: 1\n\tB: 2\n", "a tab"),
     ("\ninclude: [caf\xe9.h]\n".encode("latin-1"), ":2:11: this text is not UTF-8"),
     ("ignore: []\n".encode("utf-16-le"), "save it as UTF-8"),
+    ("target: amd\nignore:\xa0data-race\n\n", ":2:1: invalid YAML: a key needs a ':'"),
+    ("```yaml\n", "nothing can start with '`'"),
     ("baseline: 'null'\n", "there is no baseline 'null'"),
     ("&a {<<: *a}\n", "merges more than"),
     ("<<: 3\n", "expected 'key: value'")])

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/batch.h"
+#include "cli/disputed_edits.h"
 #include "cli/fix.h"
 #include "cli/format/format.h"
 #include "cli/output.h"
@@ -149,9 +150,7 @@ static KcheckStatus record_baseline(const json_t *report, const char *path, GErr
 }
 
 static KcheckStatus show_diff(const Printer *printer, const Batch *batch, GError **error) {
-    g_autoptr(Fixer) fixer = fixer_new();
-    for (unsigned i = 0; i < batch->checks->len; i++)
-        fixer_add(fixer, batch->checks->pdata[i]);
+    g_autoptr(Fixer) fixer = fixer_new(batch->checks);
     g_autoptr(GString) text = g_string_new(NULL);
     size_t count = fixer_diff(fixer, text);
     if (!output_flush(stdout, text, error))
@@ -169,6 +168,7 @@ static KcheckStatus conclude(const Printer *printer, const Batch *batch, GError 
                             json_pack("{s:i, s:i, s:i}", "headers", (int)batch->headers,
                                       "other_stages", (int)batch->other_stages, "excluded",
                                       (int)batch->excluded));
+    withdraw_disputed_edits(batch->checks);
     const char *baseline = options_last(printer->options, "write-baseline");
     if (baseline)
         return record_baseline(printer->report, baseline, error);
@@ -206,15 +206,15 @@ static bool fix_files(const Command *command, size_t *fixed, GError **error) {
     g_auto(Batch) batch = {0};
     if (!batch_init(&batch, command, error))
         return false;
-    g_autoptr(Fixer) fixer = fixer_new();
     for (const FileCheck *check; (check = batch_next(&batch));) {
         if (check->text) {
             g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
                         "--fix cannot change standard input or a pipe; --diff shows the edits");
             return false;
         }
-        fixer_add(fixer, check);
     }
+    withdraw_disputed_edits(batch.checks);
+    g_autoptr(Fixer) fixer = fixer_new(batch.checks);
     return fixer_apply(fixer, fixed, error);
 }
 

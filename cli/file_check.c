@@ -75,6 +75,21 @@ static GHashTable *count_findings(const GPtrArray *reports) {
     return counts;
 }
 
+static bool has_same_edits(const json_t *report, const json_t *finding) {
+    const json_t *other = NULL;
+    FOR_EACH_IN (other, report, "findings")
+        if (json_equal(json_object_get(other, "edits"), json_object_get(finding, "edits")))
+            return true;
+    return false;
+}
+
+// An edit that some variant does not offer might change what that variant means.
+static void keep_agreed_edits(const GPtrArray *reports, json_t *finding) {
+    for (unsigned i = 0; i < reports->len && json_object_get(finding, "edits"); i++)
+        if (!has_same_edits(reports->pdata[i], finding))
+            json_object_del(finding, "edits");
+}
+
 static int by_place(const void *a, const void *b) {
     Place left = place_of(*(const json_t *const *)a);
     Place right = place_of(*(const json_t *const *)b);
@@ -95,10 +110,9 @@ static json_t *joined_findings(const FileCheck *check) {
             if (!g_hash_table_remove(counts, identity) ||
                 (!in_all && field_is(finding, "check", "unused-suppression")))
                 continue;
-            if (!in_all) {
+            if (!in_all)
                 describe_variant(finding, check->setup.variants->pdata[i], i);
-                json_object_del(finding, "edits"); // they might change what another variant means
-            }
+            keep_agreed_edits(check->reports, finding);
             g_ptr_array_add(findings, finding);
         }
     }
@@ -109,6 +123,22 @@ static json_t *joined_findings(const FileCheck *check) {
     return array;
 }
 
+static void join_list(json_t *into, const json_t *from, const char *key) {
+    g_autoptr(json_t) all = json_array();
+    json_array_extend(all, json_object_get(into, key));
+    json_t *element = NULL;
+    FOR_EACH_IN (element, from, key) {
+        bool is_known = false;
+        const json_t *known = NULL;
+        FOR_EACH_IN (known, into, key)
+            is_known |= json_equal(known, element);
+        if (!is_known)
+            json_array_append(all, element);
+    }
+    if (json_array_size(all) > 0)
+        json_object_set(into, key, all);
+}
+
 static void join_file(json_t *into, const json_t *from) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *element = NULL;
@@ -117,9 +147,9 @@ static void join_file(json_t *into, const json_t *from) {
     FOR_EACH_IN (element, from, "kernels")
         if (!g_hash_table_contains(known, field_text(element, "name")))
             json_array_append(json_object_get(into, "kernels"), element);
-    FOR_EACH_IN (element, from, "includes")
-        if (!field_has(into, "includes", json_string_value(element)))
-            json_array_append(json_object_get(into, "includes"), element);
+    join_list(into, from, "includes");
+    join_list(into, from, "checksums");
+    join_list(into, from, "pinned");
     if (json_is_false(json_object_get(from, "compiled")))
         json_object_set_new(into, "compiled", json_false());
     if (field_text(from, "error") && !field_text(into, "error")) {

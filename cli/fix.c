@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "cli/output.h"
 #include "cli/project/paths.h"
+#include "cli/replace.h"
 
 #include <string.h>
 
@@ -21,16 +22,24 @@ typedef struct {
     GArray *replacements; // in order; NULL if there are none
 } Line;
 
+// Where a line starts for a compiler, which also ends one at a lone carriage return.
+typedef struct {
+    unsigned line; // the index of the Line that holds it
+    size_t offset; // within that
+} LineStart;
+
 typedef struct {
     char *path;
     GBytes *text;
-    GArray *lines;
+    GArray *lines;  // Line, as `patch` counts them
+    GArray *starts; // LineStart
+    bool is_stale;  // it changed after it was checked
 } Document;
 
 struct Fixer {
     GPtrArray *documents;
     GHashTable *by_path; // resolved paths, so that two names for one file share their edits
-    GHashTable *mended;  // identities of findings
+    GHashTable *mended;  // the identity of a finding, to the Document of its first edit
 };
 
 static const char *line_text(const Document *document, const Line *line) {
@@ -47,13 +56,21 @@ static void clear_replacement(void *replacement) {
 
 static Document *document_new(const char *path, GBytes *text) {
     Document *document = g_new(Document, 1);
-    *document = (Document){g_strdup(path), text, g_array_new(false, false, sizeof(Line))};
+    *document = (Document){g_strdup(path), text, g_array_new(false, false, sizeof(Line)),
+                           g_array_new(false, false, sizeof(LineStart)), false};
     g_array_set_clear_func(document->lines, clear_line);
     size_t size = 0;
     const char *data = g_bytes_get_data(text, &size);
     for (size_t start = 0; start < size;) {
         const char *end = memchr(data + start, '\n', size - start);
         Line line = {start, end ? (size_t)(end + 1 - data) - start : size - start, NULL};
+        LineStart first = {document->lines->len, start ? 0 : byte_order_mark_size(data, size)};
+        g_array_append_val(document->starts, first);
+        for (size_t i = 1; i < line.size; i++) {
+            LineStart further = {first.line, i};
+            if (data[start + i - 1] == '\r' && data[start + i] != '\n')
+                g_array_append_val(document->starts, further);
+        }
         g_array_append_val(document->lines, line);
         start += line.size;
     }
@@ -65,10 +82,11 @@ static void document_free(void *data) {
     g_free(document->path);
     g_bytes_unref(document->text);
     g_array_unref(document->lines);
+    g_array_unref(document->starts);
     g_free(document);
 }
 
-Fixer *fixer_new(void) {
+static Fixer *fixer_empty(void) {
     Fixer *fixer = g_new(Fixer, 1);
     *fixer = (Fixer){g_ptr_array_new_with_free_func(document_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
@@ -84,10 +102,7 @@ void fixer_free(Fixer *fixer) {
 }
 
 // A file that cannot be read is an empty document, in which no edit fits.
-static Document *open_document(Fixer *fixer, const FileCheck *check, const char *reported) {
-    // JSON cannot spell a name that is not UTF-8.
-    g_autofree char *own = g_utf8_make_valid(check->path, -1);
-    const char *path = g_str_equal(reported, own) ? check->path : reported;
+static Document *open_document(Fixer *fixer, const FileCheck *check, const char *path) {
     char *key = realpath(path, NULL);
     key = key ? key : strdup(path);
     Document *document = g_hash_table_lookup(fixer->by_path, key);
@@ -119,12 +134,13 @@ static bool starts_as_reported(const char *text, size_t size, const char *report
 static Line *locate(Fixer *fixer, const FileCheck *check, const json_t *edit, Replacement *span) {
     Place place = place_of(edit);
     const Document *document = open_document(fixer, check, place.file);
-    if (!place.source_line || place.line > document->lines->len ||
+    if (!place.source_line || place.line > document->starts->len ||
         place.end_column < place.column || place.end_column - 1 > strlen(place.source_line))
         return NULL;
-    Line *line = &g_array_index(document->lines, Line, place.line - 1);
+    LineStart start = g_array_index(document->starts, LineStart, place.line - 1);
+    Line *line = &g_array_index(document->lines, Line, start.line);
     const char *text = line_text(document, line);
-    size_t mark = place.line == 1 ? byte_order_mark_size(text, line->size) : 0;
+    size_t mark = start.offset;
     *span = (Replacement){mark + place.column - 1, mark + place.end_column - 1,
                           (char *)field_text(edit, "replacement")};
     return starts_as_reported(text + mark, line->size - mark, place.source_line) ? line : NULL;
@@ -171,12 +187,53 @@ static bool place_edits(Fixer *fixer, const FileCheck *check, const json_t *find
     return true;
 }
 
-void fixer_add(Fixer *fixer, const FileCheck *check) {
+static void mark_stale(Document *document) {
+    g_autoptr(GString) text = g_string_new("kcheck: '");
+    append_printable(text, document->path);
+    g_string_append(text, "' changed while it was being checked, so the fixes that rest on it "
+                          "were left out\n");
+    if (!document->is_stale)
+        output_flush(stderr, text, NULL);
+    document->is_stale = true;
+}
+
+// An edit was judged on the file and its headers as they were read.
+static bool is_as_checked(Fixer *fixer, const FileCheck *check) {
+    bool same = true;
+    const json_t *read = NULL;
+    FOR_EACH_IN (read, report_file(check->report), "checksums") {
+        Document *document = open_document(fixer, check, field_path(read, "file"));
+        size_t size = 0;
+        const char *data = g_bytes_get_data(document->text, &size);
+        size_t mark = byte_order_mark_size(data, size);
+        g_autofree char *sum = g_compute_checksum_for_data(
+            G_CHECKSUM_SHA256, (const guchar *)(data ? data + mark : ""), size - mark);
+        if (!field_is(read, "sha256", sum)) {
+            mark_stale(document);
+            same = false;
+        }
+    }
+    return same;
+}
+
+static void add_check(Fixer *fixer, const FileCheck *check) {
+    if (!is_as_checked(fixer, check))
+        return;
     const json_t *finding = NULL;
-    FOR_EACH_IN (finding, check->report, "findings")
-        if (field_count(finding, "edits") > 0 && place_edits(fixer, check, finding, false) &&
+    FOR_EACH_IN (finding, check->report, "findings") {
+        const json_t *first = json_array_get(json_object_get(finding, "edits"), 0);
+        if (first && place_edits(fixer, check, finding, false) &&
             place_edits(fixer, check, finding, true))
-            g_hash_table_add(fixer->mended, finding_identity(finding));
+            g_hash_table_insert(fixer->mended, finding_identity(finding),
+                                open_document(fixer, check, place_of(first).file));
+    }
+}
+
+Fixer *fixer_new(const GPtrArray *checks) {
+    Fixer *fixer = fixer_empty();
+    for (unsigned i = 0; i < checks->len; i++)
+        add_check(fixer, checks->pdata[i]);
+    return fixer;
 }
 
 static void append_line(GString *out, const Document *document, unsigned index, bool edited) {
@@ -235,31 +292,63 @@ static unsigned append_hunk(GString *out, const Document *document, unsigned fir
     return end;
 }
 
+// Git and `patch` both read a name in quotes as C would, and a bare one up to a tab.
+static void append_diff_name(GString *out, const char *opening, const char *side,
+                             const char *path) {
+    g_autoptr(GString) printable = g_string_new(NULL);
+    append_printable(printable, path);
+    g_autofree char *escaped = g_strescape(path, NULL);
+    if (g_str_equal(printable->str, path) && !strpbrk(path, "\"\\"))
+        g_string_append_printf(out, "%s %s/%s%s\n", opening, side, path,
+                               strchr(path, ' ') ? "\t" : "");
+    else
+        g_string_append_printf(out, "%s \"%s/%s\"\n", opening, side, escaped);
+}
+
 size_t fixer_diff(const Fixer *fixer, GString *out) {
     for (unsigned i = 0; i < fixer->documents->len; i++) {
         const Document *document = fixer->documents->pdata[i];
         unsigned index = next_edited(document, 0);
         g_autofree char *path = path_relative(document->path, ".");
-        const char *tab = strchr(path, ' ') ? "\t" : ""; // tells `patch` where the name ends
-        if (index < document->lines->len)
-            g_string_append_printf(out, "--- a/%s%s\n+++ b/%s%s\n", path, tab, path, tab);
+        if (index < document->lines->len) {
+            append_diff_name(out, "---", "a", path);
+            append_diff_name(out, "+++", "b", path);
+        }
         while (index < document->lines->len)
             index = next_edited(document, append_hunk(out, document, index));
     }
     return g_hash_table_size(fixer->mended);
 }
 
-bool fixer_apply(const Fixer *fixer, size_t *fixed, GError **error) {
+static bool is_as_opened(const Document *document) {
+    char *text = NULL;
+    size_t size = 0;
+    g_file_get_contents(document->path, &text, &size, NULL);
+    g_autoptr(GBytes) now = g_bytes_new_take(text, size);
+    return g_bytes_equal(now, document->text);
+}
+
+static gboolean is_in_stale_document(void *identity, void *document, void *data) {
+    (void)identity;
+    (void)data;
+    return ((const Document *)document)->is_stale;
+}
+
+bool fixer_apply(Fixer *fixer, size_t *fixed, GError **error) {
     for (unsigned i = 0; i < fixer->documents->len; i++) {
-        const Document *document = fixer->documents->pdata[i];
+        Document *document = fixer->documents->pdata[i];
         if (next_edited(document, 0) == document->lines->len)
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
         for (unsigned line = 0; line < document->lines->len; line++)
             append_line(text, document, line, true);
-        if (!output_replace_file(document->path, text->str, text->len, error))
+        // Writing the files before it took time.
+        if (document->is_stale || !is_as_opened(document))
+            mark_stale(document);
+        else if (!replace_file(document->path, text->str, text->len, error))
             return false;
     }
+    g_hash_table_foreach_remove(fixer->mended, is_in_stale_document, NULL);
     *fixed = g_hash_table_size(fixer->mended);
     return true;
 }

@@ -6,16 +6,15 @@
 
 typedef struct Fixer Fixer;
 
-Fixer *fixer_new(void);
+// `checks` holds finished FileChecks. Takes all of a finding's edits or none: none if one clashes
+// with an earlier edit, or if a file is no longer what was checked, which is said on standard
+// error.
+Fixer *fixer_new(const GPtrArray *checks);
 void fixer_free(Fixer *fixer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fixer, fixer_free)
 
-// Takes all of a finding's edits or none: none if one clashes with an earlier edit, or if its line
-// is no longer what was checked.
-void fixer_add(Fixer *fixer, const FileCheck *check);
-
 // Each gives the number of findings that the edits mend.
 size_t fixer_diff(const Fixer *fixer, GString *out);
-bool fixer_apply(const Fixer *fixer, size_t *fixed, GError **error);
+bool fixer_apply(Fixer *fixer, size_t *fixed, GError **error);
 
 #endif

@@ -4,10 +4,7 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool output_flush(FILE *stream, GString *text, GError **error) {
@@ -47,30 +44,6 @@ void output_hint(const char *message) {
     g_autoptr(GString) text = g_string_new("kcheck: hint: ");
     append_printable(text, message);
     output_flush(stderr, g_string_append_c(text, '\n'), NULL);
-}
-
-bool output_replace_file(const char *path, const char *data, size_t size, GError **error) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || access(path, W_OK) != 0)) {
-        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "cannot write '%s': %s", path,
-                    S_ISREG(old.st_mode) ? g_strerror(errno) : "it is not a regular file");
-        return false;
-    }
-    // An interrupt must not leave the temporary file behind.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    mode_t mask = umask(0);
-    char *resolved = realpath(path, NULL);
-    bool written = g_file_set_contents_full(
-        resolved ? resolved : path, data, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
-        (int)(exists ? old.st_mode & 07777 : 0666 & ~mask), error);
-    free(resolved);
-    umask(mask);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return written;
 }
 
 void append_shell_word(GString *out, const char *word) {

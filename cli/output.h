@@ -1,4 +1,4 @@
-// Writing to the terminal and to files, so that no failure goes unnoticed.
+// Writing to the terminal, so that no failure goes unnoticed.
 #ifndef KCHECK_CLI_OUTPUT_H
 #define KCHECK_CLI_OUTPUT_H
 
@@ -16,9 +16,6 @@ bool output_flush_product(FILE *stream, GString *text, GError **error);
 void output_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The same for "kcheck: hint: ...".
 void output_hint(const char *message);
-
-// Replaces the file in one step, keeping its mode. A symbolic link is followed.
-bool output_replace_file(const char *path, const char *data, size_t size, GError **error);
 
 // Appends one word of a shell command.
 void append_shell_word(GString *out, const char *word);

@@ -3,15 +3,9 @@
 #include "frontends/wide_uses.h"
 
 #include "analyzer/source/lexer.h"
+#include "frontends/float_edits.h"
 
-#include <clang-c/Index.h>
-#include <float.h>
-#include <math.h>
 #include <string.h>
-
-enum {
-    MAX_DEPTH = 1000, // of the tree; what lies deeper is not looked at
-};
 
 typedef enum {
     WIDTH_NARROW,
@@ -22,19 +16,14 @@ typedef enum {
 // What the nodes above say about a node's children.
 typedef struct {
     const Source *source;
-    CXTranslationUnit unit;
+    const Parse *parse;
+    FloatEdits **edits; // made when the first literal needs them
     const char *function;
     unsigned depth;
     Width width;        // of the parent, if that is an expression
     CXCursor operation; // the parent of the largest enclosing expression of that width
     bool is_folded;     // that expression is a constant which is narrowed at once
 } Walk;
-
-static char *take_string(CXString string) {
-    char *copy = g_strdup(clang_getCString(string));
-    clang_disposeString(string);
-    return copy;
-}
 
 static bool is_size_type(CXType type) {
     g_autofree char *name = take_string(clang_getTypedefName(type));
@@ -77,19 +66,9 @@ static Width width_of(CXType type) {
     }
 }
 
-typedef void Decompose(CXSourceLocation, CXFile *, unsigned *, unsigned *, unsigned *);
-
-static Position locate(const Source *source, CXSourceLocation location, Decompose *decompose) {
-    CXFile file = NULL;
-    unsigned line = 0;
-    unsigned column = 0;
-    decompose(location, &file, &line, &column, NULL);
-    g_autofree char *name = take_string(clang_getFileName(file));
-    return source_locate(source, name, line, column);
-}
-
 static WideUse use_at(const Walk *walk, WideKind kind, CXCursor cursor) {
-    Position at = locate(walk->source, clang_getCursorLocation(cursor), clang_getFileLocation);
+    Position at =
+        parse_position(walk->parse, clang_getCursorLocation(cursor), clang_getFileLocation);
     return (WideUse){.kind = kind, .at = at, .function = walk->function};
 }
 
@@ -107,106 +86,16 @@ static const char *token_at(const Source *source, Position *at) {
     return arena_keep(source->arena, token_text(&token));
 }
 
-// Past 2^24 a float skips whole numbers, and such a literal was chosen for its exact value. A power
-// of two only scales, except for 2^52, which is added to round a double.
-static bool fits_float(const char *literal) {
-    char *end = NULL;
-    double value = fabs(g_ascii_strtod(literal, &end));
-    if (*end || (value != 0 && (value < FLT_MIN || value > FLT_MAX)))
-        return false;
-    int exponent = 0;
-    return value < 0x1p24 || value > 0x1p64 || (frexp(value, &exponent) == 0.5 && value != 0x1p52);
-}
-
-// The name that Clang's own header defines on the line that holds `location`, such as "M_PI".
-static const char *builtin_macro_at(const Walk *walk, CXSourceLocation location) {
-    CXFile file = NULL;
-    unsigned column = 0;
-    unsigned offset = 0;
-    clang_getFileLocation(location, &file, NULL, &column, &offset);
-    size_t size = 0;
-    const char *text = file ? clang_getFileContents(walk->unit, file, &size) : NULL;
-    if (!text)
-        return NULL;
-    Lexer lexer = lexer_start(text + offset - (column - 1), column - 1);
-    lexer_next(&lexer);
-    Token directive = lexer_next(&lexer);
-    Token name = lexer_next(&lexer);
-    return token_is(&directive, "define") ? arena_keep(walk->source->arena, token_text(&name))
-                                          : NULL;
-}
-
-// Where `name` stands in the file's own definition of `macro`; line 0 unless it is there just once.
-static Position find_in_macro(const Source *source, const char *macro, const char *name) {
-    const SourceFile *file = g_ptr_array_index(source->files, 0);
-    Position found = {0};
-    unsigned count = 0;
-    Lexer lexer = lexer_start(file->code, file->size);
-    for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
-        if (!token_starts_directive(&token))
-            continue;
-        Token directive = lexer_next_on_line(&lexer);
-        Token word = lexer_next_on_line(&lexer);
-        if (!token_is(&directive, "define") || !token_is(&word, macro))
-            continue;
-        while ((word = lexer_next_on_line(&lexer)).kind != TOKEN_END) {
-            if (token_is(&word, name)) {
-                found = source_locate(source, file->path, word.line, word.column);
-                count++;
-            }
-        }
-    }
-    return count == 1 ? found : (Position){0};
-}
-
-// Only the tokenizer sees through macros to the place where a literal was spelled.
-static CXSourceLocation spelling_of(const Walk *walk, CXCursor literal) {
-    CXSourceLocation location = clang_getCursorLocation(literal);
-    CXToken *tokens = NULL;
-    unsigned count = 0;
-    clang_tokenize(walk->unit, clang_getRange(location, location), &tokens, &count);
-    if (count > 0)
-        location = clang_getTokenLocation(walk->unit, tokens[0]);
-    clang_disposeTokens(walk->unit, tokens, count);
-    return location;
-}
-
-static void find_float_spelling(const Walk *walk, CXCursor literal, WideUse *use) {
-    const Source *source = walk->source;
-    CXSourceLocation spelled = spelling_of(walk, literal);
-    use->spelled_at = locate(source, spelled, clang_getFileLocation);
-    const char *text = token_at(source, &use->spelled_at);
-    if (text) {
-        if ((g_ascii_isdigit(*text) || *text == '.') && fits_float(text))
-            use->as_float = ARENA_PRINTF(source->arena, "%sf", text);
-        return;
-    }
-    const char *constant = builtin_macro_at(walk, spelled);
-    if (!constant || !g_str_has_prefix(constant, "M_") || !use->spelling)
-        return;
-    use->spelled_at = strcmp(constant, use->spelling) == 0
-                          ? use->at
-                          : find_in_macro(source, use->spelling, constant);
-    if (token_at(source, &use->spelled_at))
-        use->as_float = ARENA_PRINTF(source->arena, "%s_F", constant);
-}
-
-static bool is_made_of_floats(CXType type) {
-    type = clang_getCanonicalType(type);
-    return type.kind == CXType_Float || type.kind == CXType_Half ||
-           (type.kind == CXType_ExtVector && is_made_of_floats(clang_getElementType(type)));
-}
-
 static enum CXChildVisitResult stop_at_float(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
     (void)data;
-    return is_made_of_floats(clang_getCursorType(cursor)) ? CXChildVisit_Break
-                                                          : CXChildVisit_Recurse;
+    return type_is_made_of_floats(clang_getCursorType(cursor)) ? CXChildVisit_Break
+                                                               : CXChildVisit_Recurse;
 }
 
 // `n = n * 0.5` has no float in it, and a float would lose digits of the integer.
 static bool is_float_code(CXCursor operation) {
-    return is_made_of_floats(clang_getCursorType(operation)) ||
+    return type_is_made_of_floats(clang_getCursorType(operation)) ||
            clang_visitChildren(operation, stop_at_float, NULL) != 0;
 }
 
@@ -215,11 +104,14 @@ static void add_double_literal(const Walk *walk, CXCursor literal) {
     WideUse use = use_at(walk, WIDE_LITERAL, literal);
     use.spelling = token_at(source, &use.at);
     CXSourceRange extent = clang_getCursorExtent(walk->operation);
-    use.first_line = locate(source, clang_getRangeStart(extent), clang_getExpansionLocation).line;
-    use.last_line = locate(source, clang_getRangeEnd(extent), clang_getExpansionLocation).line;
+    use.first_line =
+        parse_position(walk->parse, clang_getRangeStart(extent), clang_getExpansionLocation).line;
+    use.last_line =
+        parse_position(walk->parse, clang_getRangeEnd(extent), clang_getExpansionLocation).line;
     use.in_float_code = is_float_code(walk->operation);
-    if (use.in_float_code)
-        find_float_spelling(walk, literal, &use);
+    if (!*walk->edits)
+        *walk->edits = float_edits_new(walk->parse);
+    float_edits_describe(*walk->edits, literal, &use);
     g_array_append_val(source->wide_uses, use);
 }
 
@@ -286,60 +178,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         WideUse use = use_at(&walk, width == WIDTH_DOUBLE ? WIDE_DOUBLE : WIDE_INTEGER, cursor);
         g_array_append_val(walk.source->wide_uses, use);
     }
-    if (walk.depth < MAX_DEPTH)
+    if (walk.depth < CURSOR_MAX_DEPTH)
         clang_visitChildren(cursor, visit, &walk);
     return CXChildVisit_Continue;
-}
-
-// Code that these macros leave out counts too.
-static bool spells_double(const SourceFile *file) {
-    Lexer lexer = lexer_start(file->code, file->size);
-    for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer))
-        if (token.kind == TOKEN_NAME && token.length >= strlen("double") &&
-            memcmp(token.text, "double", strlen("double")) == 0 &&
-            (token.length == strlen("double") || g_ascii_isdigit(token.text[strlen("double")])))
-            return true;
-    return false;
-}
-
-// A macro may also serve code that means to be double: elsewhere in this file if it has any, or
-// in the other files that include its header.
-static void withdraw_unsafe_edits(const Source *source) {
-    WideUse *uses = (WideUse *)(void *)source->wide_uses->data;
-    bool has_doubles = spells_double(source->files->pdata[0]);
-    for (guint i = 0; i < source->wide_uses->len; i++)
-        has_doubles |=
-            uses[i].kind == WIDE_DOUBLE || (uses[i].kind == WIDE_LITERAL && !uses[i].in_float_code);
-    for (guint i = 0; i < source->wide_uses->len; i++) {
-        WideUse *use = &uses[i];
-        if (!use->as_float)
-            continue;
-        bool in_place =
-            use->spelled_at.file == use->at.file && use->spelled_at.line == use->at.line;
-        bool is_compiled = source_file(source, use->spelled_at.file)->is_compiled;
-        if (!is_compiled ||
-            (!in_place && (has_doubles || strcmp(use->spelled_at.file, source->path) != 0)))
-            use->as_float = NULL;
-    }
-}
-
-// libclang takes the driver's arguments, and reads the files as the compiler saw them.
-static CXTranslationUnit parse(CXIndex index, const Source *source, char **cc1_arguments) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "-x", "cl", "--target=spir64", "-cl-no-stdinc", "-nostdinc",
-                            NULL);
-    for (char **argument = cc1_arguments; *argument; argument++)
-        g_strv_builder_add_many(builder, "-Xclang", *argument, NULL);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-
-    g_autofree char *path = g_canonicalize_filename(source->path, NULL);
-    g_autofree struct CXUnsavedFile *files = g_new(struct CXUnsavedFile, source->files->len);
-    for (guint i = 0; i < source->files->len; i++) {
-        const SourceFile *file = g_ptr_array_index(source->files, i);
-        files[i] = (struct CXUnsavedFile){i ? file->path : path, file->code, file->size};
-    }
-    return clang_parseTranslationUnit(index, path, (const char *const *)arguments,
-                                      (int)g_strv_length(arguments), files, source->files->len, 0);
 }
 
 typedef struct {
@@ -351,13 +192,12 @@ static void find_wide_uses(const Source *source, void *state) {
     g_auto(GStrv) arguments = g_steal_pointer(&pending->arguments);
     if (!arguments)
         return;
-    CXIndex index = clang_createIndex(0, 0);
-    Walk walk = {.source = source, .unit = parse(index, source, arguments)};
-    if (walk.unit)
-        clang_visitChildren(clang_getTranslationUnitCursor(walk.unit), visit, &walk);
-    clang_disposeTranslationUnit(walk.unit);
-    clang_disposeIndex(index);
-    withdraw_unsafe_edits(source);
+    g_auto(Parse) parse = parse_again(source, arguments, NULL);
+    FloatEdits *edits = NULL;
+    Walk walk = {.source = source, .parse = &parse, .edits = &edits};
+    if (parse.unit)
+        clang_visitChildren(clang_getTranslationUnitCursor(parse.unit), visit, &walk);
+    g_clear_pointer(&edits, float_edits_free);
 }
 
 static void free_pending(void *state) {

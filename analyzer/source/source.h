@@ -97,6 +97,12 @@ typedef enum {
     WIDE_INTEGER, // a 64-bit integer type or literal; never size_t or its kin
 } WideKind;
 
+// Replaces the columns [column, end_column) of one line.
+typedef struct {
+    Position at;
+    const char *replacement;
+} SourceEdit;
+
 // A place where the source itself asks for 64 bits.
 typedef struct {
     WideKind kind;
@@ -108,7 +114,12 @@ typedef struct {
     uint32_t first_line, last_line; // of the operation that it widens
     bool in_float_code;             // that operation takes or gives a float
     Position spelled_at;            // inside the macro, if it came from one
-    const char *as_float;           // replaces it there with the same meaning; or NULL
+    bool is_demoted;                // a compiler without doubles takes it for a float
+    const char *as_float;           // how to write it there as a float; or NULL
+    const SourceEdit *edits;        // for it and all that must change with it; or NULL
+    uint32_t edit_count;
+    const char *obstacle; // why there are no edits; may be NULL
+    Position obstacle_at;
 } WideUse;
 
 typedef struct Source Source;

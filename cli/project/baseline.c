@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/project/paths.h"
+#include "cli/replace.h"
 
 #include <string.h>
 
@@ -188,5 +189,5 @@ bool baseline_write(const char *path, const json_t *report, GError **error) {
         json_array_append_new(json_object_get(document, "findings"), entries->pdata[i]);
     g_autoptr(GString) text = g_string_new(NULL);
     append_json(text, document);
-    return output_replace_file(path, text->str, text->len, error);
+    return replace_file(path, text->str, text->len, error);
 }

@@ -115,11 +115,44 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     return object;
 }
 
+// Whoever applies an edit can tell by these that the files are still what it was judged on.
+static json_t *checksums_json(const Source *source) {
+    json_t *array = json_array();
+    for (unsigned i = 0; i < source->files->len; i++) {
+        const SourceFile *file = source->files->pdata[i];
+        g_autofree char *sum =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)file->text, file->size);
+        json_t *entry = json_pack("{s:n, s:s}", "file", "sha256", sum);
+        json_set_path(entry, "file", file->path);
+        json_array_append_new(array, entry);
+    }
+    return array;
+}
+
+// The double literals of other files that must stay as they are, as far as any check has asked.
+static json_t *pinned_json(const Source *source) {
+    json_t *array = json_array();
+    for (unsigned i = 0; i < source->wide_uses->len; i++) {
+        const WideUse *use = &g_array_index(source->wide_uses, WideUse, i);
+        if (use->as_float && use->edit_count == 0 &&
+            !g_str_equal(use->spelled_at.file, source->path))
+            json_array_append_new(array, set_place(json_object(), source, use->spelled_at));
+    }
+    return array;
+}
+
 void report_findings(Reply *reply, const Source *source, const Request *request,
                      const GPtrArray *findings, unsigned suppressed) {
     json_t *array = json_object_get(reply->report, "findings");
-    for (unsigned i = 0; i < findings->len; i++)
-        json_array_append_new(array, finding_json(source, request, findings->pdata[i]));
+    bool has_edits = false;
+    for (unsigned i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        json_array_append_new(array, finding_json(source, request, finding));
+        has_edits |= finding->edits->len > 0;
+    }
+    if (has_edits)
+        set_list(reply_file(reply), "checksums", checksums_json(source));
+    set_list(reply_file(reply), "pinned", pinned_json(source));
     json_object_set_new(reply_file(reply), "suppressed", json_integer(suppressed));
 }
 

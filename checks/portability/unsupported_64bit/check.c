@@ -2,7 +2,9 @@
 // The source says what the author asked for, since size_t is 64 bits in the IR too. The IR says
 // where that becomes work, and a trial shows that the work is done.
 #include "checks/core/affected.h"
+#include "checks/portability/unsupported_64bit/deciding.h"
 #include "checks/portability/unsupported_64bit/float_trial.h"
+#include "checks/portability/unsupported_64bit/remedy.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>
@@ -69,14 +71,6 @@ typedef enum {
     WORK_COMPARES_FLOATS, // as doubles, which gives what floats would
     WORK_COMPUTES,
 } Work;
-
-static bool holds_a_float(const IrKernel *kernel, IrValue value) {
-    const IrInst *inst = &kernel->insts[value];
-    if (inst->type != IR_F64 || inst->op != IR_CONST)
-        return inst->type == IR_F64 && inst->op == IR_FCONVERT;
-    double constant = ir_float_value(IR_F64, inst->imm);
-    return ir_float_value(IR_F32, ir_float_bits(IR_F32, constant)) == constant;
-}
 
 static Work work_on(const IrKernel *kernel, IrValue value, IrType type) {
     const IrInst *inst = &kernel->insts[value];
@@ -272,32 +266,6 @@ static IrValue widened_operation(const CheckContext *context, const Witnesses *w
     return best != IR_NONE && work_on(context->kernel, best, IR_F64) > WORK_MOVES ? best : IR_NONE;
 }
 
-// All or none: a call with one float and one double argument would be ambiguous.
-static void offer_float_literals(Finding *finding, const GPtrArray *literals) {
-    for (guint i = 0; i < literals->len; i++)
-        if (!((const WideUse *)literals->pdata[i])->as_float)
-            return;
-    g_autoptr(GHashTable) edited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < literals->len; i++) {
-        const WideUse *literal = literals->pdata[i];
-        Position at = literal->spelled_at;
-        if (g_hash_table_add(edited, g_strdup_printf("%u:%u:%s", at.line, at.column, at.file)))
-            finding_add_edit(finding, at, literal->as_float);
-    }
-}
-
-static void advise_float_literal(Finding *finding, const WideUse *literal, bool has_others) {
-    bool elsewhere = literal->spelled_at.line && !same_line(&literal->spelled_at, &literal->at);
-    if (elsewhere)
-        finding_relate(finding, literal->spelled_at, "the double is written here");
-    if (literal->as_float)
-        finding_help(finding, "write %s%s%s", literal->as_float, elsewhere ? " in the macro" : "",
-                     has_others ? ", and make the other constants floats too" : "");
-    else
-        finding_help(finding, "use a float constant, such as 0.5f, M_PI_F or FLT_EPSILON, if its "
-                              "range and precision will do");
-}
-
 // Prefers a literal in the kernel's own body, so that kernels with different literals to mend
 // are not folded into one finding.
 static bool makes_better_example(const CheckContext *context, IrValue inst, IrValue best) {
@@ -315,12 +283,14 @@ static void report_crept_doubles(CheckContext *context, Requirement need,
     g_autoptr(GPtrArray) widening = g_ptr_array_new();
     const WideUse *shown = NULL;
     bool computes = false;
+    bool all_demoted = true; // so a compiler without doubles accepts the kernel
     IrValue inst = IR_NONE;
     for (guint i = 0; i < literals->len; i++) {
         IrValue operation = widened_operation(context, witnesses, literals->pdata[i]);
         if (operation == IR_NONE)
             continue;
         computes |= work_on(context->kernel, operation, IR_F64) == WORK_COMPUTES;
+        all_demoted &= ((const WideUse *)literals->pdata[i])->is_demoted;
         g_ptr_array_add(widening, literals->pdata[i]);
         if (makes_better_example(context, operation, inst)) {
             inst = operation;
@@ -337,11 +307,12 @@ static void report_crept_doubles(CheckContext *context, Requirement need,
     Finding *finding = affected_report(context, need, shown->at, "%s", what);
     if (!finding)
         finding = check_report(context, SEVERITY_NOTE, shown->at, "%s", what);
-    advise_float_literal(finding, shown, widening->len > 1);
+    if (all_demoted)
+        finding->severity = MIN(finding->severity, SEVERITY_WARNING);
     relate_uses(context, finding, widening, "a double constant is used");
-    offer_float_literals(finding, widening);
-    float_trial_describe(context, finding,
-                         confirm(context, finding, inst, "arithmetic on doubles"));
+    bool differs = float_trial_describe(context, finding,
+                                        confirm(context, finding, inst, "arithmetic on doubles"));
+    remedy_literals(context, finding, shown, widening, differs);
 }
 
 // A kernel that sheds some of its doubles on these targets means to run on them.

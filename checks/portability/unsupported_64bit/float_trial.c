@@ -3,6 +3,7 @@
 
 #include "checks/core/outputs.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -55,14 +56,15 @@ static void describe(const Comparison *result, Finding *finding) {
         finding_detail(finding, "%s the same results: a largest relative difference of 0", opening);
 }
 
-void float_trial_describe(const CheckContext *context, Finding *finding, const Trial *trial) {
+bool float_trial_describe(const CheckContext *context, Finding *finding, const Trial *trial) {
     if (!trial || trial->run->status != RUN_FINISHED)
-        return;
+        return false;
     // A loop that converges in double precision may never do so in single.
     RunOptions options = {.max_steps = 4 * trial->run->steps,
                           .max_memory = context->max_memory,
                           .doubles_as_floats = true};
     Run *rounded = interp_run(context->program, trial->launch, &options);
+    bool differs = true;
     if (rounded->status == RUN_FINISHED) {
         const IrKernel *kernel = context->kernel;
         Comparison result = {0};
@@ -72,10 +74,13 @@ void float_trial_describe(const CheckContext *context, Finding *finding, const T
                                            trial->run->written[id]),
                                &result);
         describe(&result, finding);
+        // Rounding adds up over many steps, but not to half of a float's digits.
+        differs = result.changed_integers > 0 || result.largest > sqrtf(FLT_EPSILON);
     } else if (rounded->status == RUN_OUT_OF_STEPS) {
         finding_detail(
             finding,
             "with doubles as floats, these inputs had not finished after four times the steps");
     }
     run_free(rounded);
+    return differs;
 }

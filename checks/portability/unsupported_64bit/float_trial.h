@@ -5,7 +5,8 @@
 #include "checks/core/check.h"
 
 // Repeats a trial with doubles rounded to floats, and tells the finding how far the results moved.
-// Says nothing if the trial is NULL, did not finish, or wrote no result.
-void float_trial_describe(const CheckContext *context, Finding *finding, const Trial *trial);
+// Says nothing if the trial is NULL, did not finish, or wrote no result. Returns whether they
+// moved by more than rounding explains.
+bool float_trial_describe(const CheckContext *context, Finding *finding, const Trial *trial);
 
 #endif

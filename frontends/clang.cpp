@@ -232,8 +232,12 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
 
 bool translate(Source *source, llvm::Module &module, GError **error) {
     using SPIRV::ExtensionID;
-    // From 1.4 on, an entry point must list hidden constants that the translator leaves out.
-    SPIRV::TranslatorOpts options(SPIRV::VersionNumber::SPIRV_1_3,
+    // From 1.4 on, an entry point must list hidden constants that the translator leaves out. But
+    // only from then on can an image access be marked as unsigned.
+    SPIRV::VersionNumber version = uses_unsigned_images(llvm::wrap(&module))
+                                       ? SPIRV::VersionNumber::SPIRV_1_4
+                                       : SPIRV::VersionNumber::SPIRV_1_3;
+    SPIRV::TranslatorOpts options(version,
                                   {{ExtensionID::SPV_KHR_no_integer_wrap_decoration, true},
                                    {ExtensionID::SPV_KHR_integer_dot_product, true},
                                    {ExtensionID::SPV_KHR_bit_instructions, true},

@@ -1,11 +1,11 @@
 // The translator aborts on, or mistranslates, several things in valid kernels. Each is rewritten
 // here, and nothing else is optimised: undefined values and variables must reach our own reader.
 #include "frontends/lowering.h"
+#include "frontends/scopes.h"
 
 #include <glib.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
-#include <spirv/unified1/spirv.h>
 #include <string.h>
 
 static LLVMValueRef first_instruction_from(LLVMBasicBlockRef block) {
@@ -106,99 +106,14 @@ static void forward_samplers(LLVMValueRef function) {
     }
 }
 
-typedef struct {
-    const char *prefix; // of the mangled name, which covers the form with a scope too
-    SpvScope scope;
-    bool waits;
-} Barrier;
-
-static const Barrier *barrier_called(LLVMValueRef callee) {
-    static const Barrier barriers[] = {
-        {"_Z7barrierj", SpvScopeWorkgroup, true},
-        {"_Z18work_group_barrierj", SpvScopeWorkgroup, true},
-        {"_Z17sub_group_barrierj", SpvScopeSubgroup, true},
-        {"_Z9mem_fencej", SpvScopeWorkgroup, false},
-        {"_Z14read_mem_fencej", SpvScopeWorkgroup, false},
-        {"_Z15write_mem_fencej", SpvScopeWorkgroup, false},
-        {"_Z22atomic_work_item_fencej", SpvScopeWorkgroup, false},
-    };
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(callee, &length);
-    for (size_t i = 0; i < G_N_ELEMENTS(barriers); i++)
-        if (g_str_has_prefix(name, barriers[i].prefix))
-            return &barriers[i];
-    return NULL;
-}
-
-static bool has_constant_arguments(LLVMValueRef call) {
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        if (!LLVMIsAConstantInt(LLVMGetOperand(call, i)))
-            return false;
-    return true;
-}
-
-// A scope that is itself computed is taken as the widest, which can hide a race but not invent one.
-static SpvScope memory_scope_of(LLVMValueRef call, const Barrier *barrier) {
-    static const SpvScope by_opencl_scope[] = {SpvScopeInvocation, SpvScopeWorkgroup,
-                                               SpvScopeDevice, SpvScopeCrossDevice,
-                                               SpvScopeSubgroup};
-    unsigned count = LLVMGetNumArgOperands(call);
-    if (count == 1)
-        return barrier->scope;
-    LLVMValueRef scope = LLVMIsAConstantInt(LLVMGetOperand(call, count - 1));
-    if (!scope || LLVMConstIntGetZExtValue(scope) >= G_N_ELEMENTS(by_opencl_scope))
-        return SpvScopeDevice;
-    return by_opencl_scope[LLVMConstIntGetZExtValue(scope)];
-}
-
-static LLVMValueRef semantics_of(LLVMBuilderRef builder, LLVMValueRef flags) {
-    // In the order of CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE and CLK_IMAGE_MEM_FENCE.
-    static const unsigned shifts[] = {SpvMemorySemanticsWorkgroupMemoryShift,
-                                      SpvMemorySemanticsCrossWorkgroupMemoryShift,
-                                      SpvMemorySemanticsImageMemoryShift};
-    LLVMTypeRef word = LLVMTypeOf(flags);
-    LLVMValueRef semantics =
-        LLVMConstInt(word, SpvMemorySemanticsSequentiallyConsistentMask, false);
-    for (unsigned bit = 0; bit < G_N_ELEMENTS(shifts); bit++) {
-        LLVMValueRef flag = LLVMBuildAnd(builder, flags, LLVMConstInt(word, 1U << bit, false), "");
-        flag = LLVMBuildShl(builder, flag, LLVMConstInt(word, shifts[bit] - bit, false), "");
-        semantics = LLVMBuildOr(builder, semantics, flag, "");
-    }
-    return semantics;
-}
-
-// Spells a barrier or fence with computed flags as the SPIR-V instruction, which passes through.
-static void lower_barrier(LLVMModuleRef module, LLVMValueRef call, const Barrier *barrier) {
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    LLVMPositionBuilderBefore(builder, call);
-    LLVMTypeRef word = LLVMTypeOf(LLVMGetOperand(call, 0));
-    LLVMTypeRef types[] = {word, word, word};
-    LLVMValueRef operands[] = {
-        LLVMConstInt(word, barrier->scope, false), // who waits, which a fence leaves out
-        LLVMConstInt(word, memory_scope_of(call, barrier), false),
-        semantics_of(builder, LLVMGetOperand(call, 0)),
-    };
-    unsigned count = barrier->waits ? 3 : 2;
-    const char *name =
-        barrier->waits ? "_Z22__spirv_ControlBarrieriii" : "_Z21__spirv_MemoryBarrierii";
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
-    LLVMValueRef instruction = LLVMGetNamedFunction(module, name);
-    if (!instruction)
-        instruction = LLVMAddFunction(module, name, type);
-    LLVMBuildCall2(builder, type, instruction, operands + 3 - count, count, "");
-    LLVMInstructionEraseFromParent(call);
-    LLVMDisposeBuilder(builder);
-}
-
 static void lower_call(LLVMModuleRef module, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    const Barrier *barrier = barrier_called(callee);
-    if (barrier && !has_constant_arguments(call))
-        lower_barrier(module, call, barrier);
     // As a function with no body, it stops a run by name and leaves the static checks their work.
-    else if (LLVMIsAInlineAsm(callee))
+    if (LLVMIsAInlineAsm(callee))
         LLVMSetOperand(call, LLVMGetNumArgOperands(call),
                        LLVMAddFunction(module, "asm", LLVMGetCalledFunctionType(call)));
+    else if (LLVMIsAFunction(callee) && LLVMIsDeclaration(callee))
+        lower_scoped_call(module, call);
 }
 
 // Before SPIR-V 1.4, a choice between vectors needs a condition for each lane.
@@ -276,4 +191,16 @@ bool lower_for_translation(LLVMModuleRef module) {
         has_kernel |= is_kernel(function);
     }
     return has_kernel;
+}
+
+bool uses_unsigned_images(LLVMModuleRef module) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        size_t length = 0;
+        const char *name = LLVMGetValueName2(function, &length);
+        if (g_str_has_prefix(name, "_Z12read_imageui") ||
+            g_str_has_prefix(name, "_Z13write_imageui"))
+            return true;
+    }
+    return false;
 }

@@ -8,4 +8,6 @@
 // Returns whether the module has a kernel.
 bool lower_for_translation(LLVMModuleRef module);
 
+bool uses_unsigned_images(LLVMModuleRef module);
+
 #endif

@@ -35,14 +35,15 @@ static void synchronise(const Atomic *atomic, uint32_t item, Place place, bool c
     Machine *machine = atomic->machine;
     uint64_t key = place_key(machine, place);
     if (atomic->step->flags & STEP_RESULT_USED)
-        order_acquire(machine, atomic->inst, item, key);
+        knowledge_read(machine, atomic->inst, item, key, place.region->space);
+    IrScope whole = place.region->space == SPACE_LOCAL ? SCOPE_GROUP : SCOPE_DEVICE;
     unsigned kind =
         ACCESS_ATOMIC | (changed ? ACCESS_WRITES : 0) |
-        (atomic->inst->op == IR_ATOMIC && atomic->inst->scope < SCOPE_DEVICE ? ACCESS_NARROW : 0);
+        (atomic->inst->op == IR_ATOMIC && atomic->inst->scope < whole ? ACCESS_NARROW : 0);
     track_range(tracker_for(machine, place.region, atomic->step->inst, kind), item, place.address,
                 atomic->size, false);
     if (machine->program->synchronises && (changed || atomic->kind == ATOMIC_STORE))
-        order_release(machine, atomic->inst, item, key);
+        knowledge_write(machine, atomic->inst, item, key, place.region->space);
 }
 
 static uint64_t perform(const Atomic *atomic, uint32_t item, Place place, Tag *old_tag) {

@@ -114,12 +114,9 @@ void execute_collective(Machine *machine, const Step *step) {
     team.size = inst->scope == SCOPE_SUBGROUP ? machine->launch->subgroup_size : machine->width;
     if (inst->kind == COLLECTIVE_REDUCE && inst->aux != 0)
         team.size = MIN(team.size, inst->aux);
-    for (uint32_t start = 0, end = 0; start < active->count; start = end) {
-        uint32_t first = items_at(active, start);
-        team.base = first - first % team.size;
-        while (end < active->count && items_at(active, end) < team.base + team.size)
-            end++;
-        team.items = (IrItems){active->list ? active->list + start : NULL, first, end - start};
+    for (uint32_t done = 0; done < active->count; done += team.items.count) {
+        team.items = items_of_team(active, done, team.size);
+        team.base = team.items.first - team.items.first % team.size;
         if (inst->kind == COLLECTIVE_BALLOT)
             ballot(&team);
         else if (inst->kind == COLLECTIVE_FIRST || inst->kind == COLLECTIVE_SHUFFLE)

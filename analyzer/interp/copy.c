@@ -1,11 +1,11 @@
-// Copies of whole structs and arrays, and a group's asynchronous copies. Tags go with their bytes.
+// Copies of whole structs and arrays. Tags go with their bytes.
 #include "analyzer/interp/races.h"
 
 enum {
     CHUNK = 256,
 };
 
-// Padding, a member that is named as padding, and a vector's fourth lane need no value.
+// The gaps between members and a vector's fourth lane need no value.
 static bool needs_value(const IrObject *object, uint64_t offset) {
     const IrLayout *layout = object->layout;
     while (layout && layout->kind != LAYOUT_SCALAR && layout->kind != LAYOUT_OPAQUE) {
@@ -20,7 +20,7 @@ static bool needs_value(const IrObject *object, uint64_t offset) {
         const IrMember *member = NULL;
         for (uint64_t i = 0; i < layout->count && layout->members[i].offset <= offset; i++)
             member = &layout->members[i];
-        if (!member || strstr(member->name, "pad") || strstr(member->name, "reserved"))
+        if (!member)
             return false;
         offset -= member->offset;
         layout = member->layout;
@@ -69,15 +69,15 @@ static void copy_chunk(Machine *machine, IrValue inst, uint32_t item, Place to, 
     region_write(memory, to.region, to.address, bytes, tags, size);
 }
 
-static bool may_go_on(Machine *machine) {
+bool within_limits(Machine *machine) {
     uint64_t limit = machine->options->max_steps;
     if (limit != 0 && machine->run->steps > limit && machine->run->status == RUN_FINISHED)
         machine->run->status = RUN_OUT_OF_STEPS;
     return machine->run->status != RUN_OUT_OF_STEPS && !memory_exhausted(machine->memory);
 }
 
-static void copy(Machine *machine, const Step *step, uint32_t item, const uint64_t pointers[2],
-                 uint64_t size) {
+void copy_bytes(Machine *machine, const Step *step, uint32_t item, const uint64_t pointers[2],
+                uint64_t size) {
     uint32_t tagged_item = item == machine->width ? items_at(&machine->active, 0) : item;
     Tag tags[2];
     for (unsigned i = 0; i < 2; i++)
@@ -86,7 +86,7 @@ static void copy(Machine *machine, const Step *step, uint32_t item, const uint64
     Place to = locate(machine, step->inst, item, pointers[0], size, true, tags[0]);
     Place from = locate(machine, step->inst, item, pointers[1], size, false, tags[1]);
     machine->run->steps += 8;
-    for (uint64_t done = 0; done < size && (to.region || from.region) && may_go_on(machine);
+    for (uint64_t done = 0; done < size && (to.region || from.region) && within_limits(machine);
          done += CHUNK) {
         size_t part = MIN(size - done, CHUNK);
         copy_chunk(machine, step->inst, item, to, from, part, tags[1] & TAG_TAINT);
@@ -104,22 +104,6 @@ void execute_copy(Machine *machine, const Step *step) {
         for (unsigned i = 0; i < 3; i++)
             args[i] = value_get(machine, step_arg(machine, step, i), item);
         if (args[2] > 0)
-            copy(machine, step, item, args, args[2]);
+            copy_bytes(machine, step, item, args, args[2]);
     }
-}
-
-// The copy is made at once, by an item of its own that only a wait or a barrier orders.
-void execute_async_copy(Machine *machine, const Step *step) {
-    uint64_t args[5];
-    for (unsigned i = 0; i < 5; i++)
-        args[i] = value_get(machine, step_arg(machine, step, i), items_at(&machine->active, 0));
-    uint64_t size = step_inst(machine, step)->imm;
-    for (uint64_t n = 0; n < args[2] && may_go_on(machine); n++) {
-        uint64_t pointers[2] = {ir_pointer_add(args[0], n * args[3] * size),
-                                ir_pointer_add(args[1], n * args[4] * size)};
-        copy(machine, step, machine->width, pointers, size);
-    }
-    FOR_EACH_ITEM (item, &machine->active)
-        value_set(machine, step->inst, item, 1);
-    tags_set(machine, step->result, 0);
 }

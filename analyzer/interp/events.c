@@ -33,8 +33,9 @@ char *work_item_name(const WorkItem *item, const Launch *launch) {
 
 // Lower is more telling: it rests on less that was made up, and is harder to excuse.
 static unsigned doubt_of(const Event *event) {
-    return (event->same_value ? 16 : 0) + (event->weak_barrier ? 8 : 0) +
-           (event->taint & TAINT_DATA ? 4 : 0) + (event->taint & TAINT_ARGUMENT ? 2 : 0) +
+    return (event->is_tolerated || event->mismatch != MISMATCH_ARRIVAL ? 16 : 0) +
+           (event->weak_barrier ? 8 : 0) + (event->taint & TAINT_DATA ? 4 : 0) +
+           (event->taint & TAINT_ARGUMENT ? 2 : 0) +
            (event->kind == EVENT_RACE && !event->same_group ? 1 : 0);
 }
 
@@ -86,6 +87,38 @@ void require_defined(Machine *machine, IrValue inst, Register reg, UndefinedUse 
         Tag tag = register_tag(machine, reg, item);
         if (tag & TAG_UNDEFINED) {
             event_undefined(machine, inst, item, tag, use);
+            return;
+        }
+    }
+}
+
+void event_disagreement(Machine *machine, IrValue inst, uint32_t item, uint32_t other, Tag tag) {
+    Event event = {.kind = EVENT_DIVERGENCE,
+                   .mismatch = MISMATCH_OPERAND,
+                   .inst = inst,
+                   .taint = tag & TAG_TAINT};
+    event_record(machine, &event, item, machine->group->first_item + other);
+}
+
+// The operand must be the same for all active items in the step's scope.
+void require_agreement(Machine *machine, const Step *step, uint32_t arg) {
+    IrValue value = step_arg(machine, step, arg);
+    if (op_is_constant(machine->kernel->insts[value].op))
+        return;
+    uint32_t size = step_inst(machine, step)->scope == SCOPE_SUBGROUP
+                        ? machine->launch->subgroup_size
+                        : machine->width;
+    for (uint32_t done = 0; done < machine->active.count;) {
+        IrItems team = items_of_team(&machine->active, done, size);
+        done += team.count;
+        uint64_t agreed = value_get(machine, value, team.first);
+        FOR_EACH_ITEM (item, &team) {
+            if (value_get(machine, value, item) == agreed)
+                continue;
+            Tag tag =
+                tag_join(value_tag(machine, value, team.first), value_tag(machine, value, item));
+            if (!(tag & TAG_UNDEFINED))
+                event_disagreement(machine, step->inst, team.first, item, tag);
             return;
         }
     }

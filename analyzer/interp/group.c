@@ -22,7 +22,8 @@ Group *group_new(Machine *machine) {
     const Program *program = machine->program;
     size_t registers = program_register_count(program);
     machine->memory->used += registers * (machine->register_bytes + machine->width * sizeof(Tag)) +
-                             machine->kernel->object_count * sizeof(Region *);
+                             machine->kernel->object_count * sizeof(Region *) +
+                             machine->width * (sizeof(ItemOrder) + sizeof(ItemKnowledge));
     if (memory_exhausted(machine->memory))
         return NULL;
     Group *group = machine->group = g_new0(Group, 1);
@@ -33,7 +34,8 @@ Group *group_new(Machine *machine) {
     group->summaries = g_new0(uint32_t, registers);
     group->regions = g_new0(Region *, machine->kernel->object_count);
     group->own_regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
-    group->order.subgroup_time = g_malloc0_n(machine->width, sizeof *group->order.subgroup_time);
+    group->order.known = g_new0(ItemKnowledge, machine->width);
+    group->order.copies = g_array_new(false, false, sizeof(AsyncCopy));
     group->order.items = g_new0(ItemOrder, machine->width);
     group->ready = g_ptr_array_new_with_free_func(g_free);
     group->waiting = g_ptr_array_new_with_free_func(g_free);
@@ -51,7 +53,9 @@ void group_free(Group *group) {
     g_free(group->summaries);
     g_free(group->regions);
     g_ptr_array_unref(group->own_regions);
-    g_free(group->order.subgroup_time);
+    g_free(group->order.known);
+    g_free(group->order.lane_times);
+    g_array_unref(group->order.copies);
     g_free(group->order.items);
     g_ptr_array_unref(group->ready);
     g_ptr_array_unref(group->waiting);

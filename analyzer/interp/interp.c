@@ -30,11 +30,6 @@ void run_free(Run *run) {
     g_free(run);
 }
 
-// For 64-bit keys that are kept in the pointer itself.
-static unsigned hash_key(const void *key) {
-    return (unsigned)(GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 static void machine_init(Machine *machine, Arena *arena) {
     const Launch *launch = machine->launch;
     uint32_t width = launch->local_size[0] * launch->local_size[1] * launch->local_size[2];
@@ -47,8 +42,7 @@ static void machine_init(Machine *machine, Arena *arena) {
         machine->group_counts[d] =
             (launch->global_size[d] + launch->local_size[d] - 1) / launch->local_size[d];
     machine->attentive = machine->options->watched || machine->options->doubles_as_floats;
-    machine->released = g_hash_table_new(hash_key, NULL);
-    machine->search_stack = g_array_new(false, false, sizeof(Knowledge));
+    machine->repeats = g_hash_table_new(hash_key, NULL);
     machine->event_index = g_hash_table_new(hash_key, NULL);
     machine->origins = g_array_new(false, false, sizeof(uint32_t));
     machine->origin_index = g_hash_table_new(NULL, NULL);
@@ -58,13 +52,12 @@ static void machine_init(Machine *machine, Arena *arena) {
     machine->places = ARENA_NEW(arena, Place, width);
     machine->item_tags = ARENA_NEW(arena, Tag, width);
     machine->spare_bundles = g_ptr_array_new_with_free_func(g_free);
-    order_init(machine);
+    knowledge_init(machine);
 }
 
 static void machine_clear(Machine *machine) {
-    g_array_unref(machine->knowledge);
-    g_hash_table_unref(machine->released);
-    g_array_unref(machine->search_stack);
+    knowledge_clear(machine);
+    g_hash_table_unref(machine->repeats);
     g_hash_table_unref(machine->event_index);
     g_array_unref(machine->origins);
     g_hash_table_unref(machine->origin_index);
@@ -92,6 +85,8 @@ static void run_groups(Machine *machine) {
             turns_until_start -= turns_until_start > 0;
         }
         bool has_ended = schedule_group(machine);
+        if (has_ended)
+            async_end_group(machine);
         g_queue_push_tail(has_ended ? &idle : &resident, machine->group);
         ended += has_ended;
         if (has_ended && options->progress)

@@ -26,27 +26,68 @@ enum {
 // A set of accesses that are known to have happened: an index into the machine's `knowledge`.
 typedef uint32_t Knowledge;
 
+// For whom a fence releases what came before it.
+typedef enum {
+    REACH_ITEM, // any fence orders its own item's writes to an image before its reads
+    REACH_SUBGROUP,
+    REACH_GROUP,
+    REACH_OLD_ATOMICS, // the group, and all who learn of it through an OpenCL 1.x atomic
+    REACH_DEVICE,
+    REACH_COUNT,
+} Reach;
+
+// The last fence of each reach or more, and the group's `barrier_time` when it was passed.
 typedef struct {
-    uint32_t fence_time[FENCED_COUNT]; // of its last releasing fence
-    bool fence_is_narrow;              // that fence reached no further than the group
-    Knowledge acquired;
-    Knowledge seen; // through relaxed atomics; a fence makes it acquired
+    uint32_t time[REACH_COUNT][FENCED_COUNT];
+    uint32_t barrier_time[REACH_COUNT][FENCED_COUNT];
+} Fences;
+
+typedef struct {
+    Fences fences; // those that it passed without the whole group
+    // How far it had fenced when it came to its last barrier.
+    uint32_t shown_to_subgroup[FENCED_COUNT], shown_to_group[FENCED_COUNT];
+    uint32_t subgroup_time; // of the last barrier of its whole subgroup
+    uint32_t exchange_time; // of its last subgroup operation
 } ItemOrder;
 
-// Accesses are stamped with the machine's clock, which ticks at each barrier, fence and release.
 typedef struct {
-    uint32_t barrier_time[FENCED_COUNT]; // the group's earlier accesses are ordered for all of it
-    uint32_t fence_time[FENCED_COUNT];   // the next barrier will order what came before this
-    uint32_t meeting_time;               // of the last barrier, whatever it fenced
-    IrValue meeting;
-    uint32_t wait_time; // asynchronous copies before this are complete
+    Knowledge acquired;
+    Knowledge seen[SCOPE_COUNT]; // through relaxed atomics; a fence of that scope acquires it
+    uint8_t taken[SCOPE_COUNT];  // IR_FENCE_* bits: what fences have acquired of it
+} ItemKnowledge;
+
+typedef struct {
+    IrValue inst;
+    uint32_t time;
+    uint64_t event;
+    bool has_raced;
+} AsyncCopy;
+
+// Accesses are stamped with the machine's clock, which ticks at each step that can order them.
+typedef struct {
+    uint32_t start_time;
+    uint32_t barrier_time[FENCED_COUNT]; // the items' earlier accesses are ordered for all of them
+    uint32_t settled_time[FENCED_COUNT]; // the same, but before any copy that is in flight
+    Fences fences;                       // those that all its items passed together
+    uint32_t shown[REACH_COUNT][FENCED_COUNT]; // their times at the last barrier
+    bool has_fenced;
+    bool has_lone_fences;  // since the last barrier
+    uint32_t meeting_time; // of the last barrier, whatever it fenced
+    IrValue meeting, subgroup_meeting;
+    uint32_t exchange_time; // of the last operation of the whole group
+    ItemOrder *items;
+    // Per item and lane of its subgroup: when it last heard from that lane, through barriers that
+    // only part of the subgroup passed. NULL until there is one.
+    uint32_t *lane_times;
+    GArray *copies; // AsyncCopy: those in flight, oldest first
+
     // The group's last atomic whose result is used. Other groups' earlier atomics on that place
     // have been seen, so the last to draw a ticket may reset the counter.
     uint64_t seen_key;
     uint32_t seen_time, seen_by;
-    uint32_t (*subgroup_time)[FENCED_COUNT];
-    ItemOrder *items;
+    ItemKnowledge *known;
     Knowledge acquired;
+    Knowledge handed[REACH_COUNT]; // what items had fenced alone before a barrier
 } GroupOrder;
 
 // Work-items that stand at the same step.
@@ -103,7 +144,8 @@ typedef struct {
     uint32_t clock;
     uint64_t changes; // how often shared memory has been written
     GArray *knowledge;
-    GHashTable *released; // Knowledge by the pointer of an atomic
+    GHashTable *released[SCOPE_COUNT]; // Knowledge, by an atomic's place and who can acquire it
+    GHashTable *repeats;               // masks of the items that raced to store one value
     GArray *search_stack;
     uint32_t search_mark;
 
@@ -126,6 +168,21 @@ static inline uint32_t items_at(const IrItems *items, uint32_t n) {
     for (uint32_t item##_nth = 0, (item) = 0;                                                      \
          item##_nth < (items)->count && ((item) = items_at(items, item##_nth), true);              \
          item##_nth++)
+
+// The items from the nth on that share its team, where each `size` items of the group form one.
+static inline IrItems items_of_team(const IrItems *items, uint32_t n, uint32_t size) {
+    uint32_t first = items_at(items, n);
+    uint32_t next_team = first - first % size + size;
+    uint32_t end = n;
+    while (end < items->count && items_at(items, end) < next_team)
+        end++;
+    return (IrItems){items->list ? items->list + n : NULL, first, end - n};
+}
+
+// For 64-bit keys that are kept in the pointer itself.
+static inline unsigned hash_key(const void *key) {
+    return (unsigned)(GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
 
 static inline void *register_values(const Machine *machine, Register reg) {
     return machine->group->values + reg * machine->register_bytes;
@@ -193,6 +250,8 @@ uint32_t origin_of_tag(const Machine *machine, Tag tag);
 void event_record(Machine *machine, Event *event, uint32_t item, uint32_t other_item);
 void event_undefined(Machine *machine, IrValue inst, uint32_t item, Tag tag, UndefinedUse use);
 void require_defined(Machine *machine, IrValue inst, Register reg, UndefinedUse use);
+void event_disagreement(Machine *machine, IrValue inst, uint32_t item, uint32_t other, Tag tag);
+void require_agreement(Machine *machine, const Step *step, uint32_t arg);
 WorkItem work_item_at(const Machine *machine, uint64_t index);
 
 // group.c
@@ -230,9 +289,15 @@ void execute_load(Machine *machine, const Step *step);
 void execute_store(Machine *machine, const Step *step);
 void check_stored_values(Machine *machine, const Step *step, uint32_t first_arg, unsigned lanes);
 
-void execute_atomic(Machine *machine, const Step *step);
+// copy.c. `pointers` are the destination and the source.
+void copy_bytes(Machine *machine, const Step *step, uint32_t item, const uint64_t pointers[2],
+                uint64_t size);
+bool within_limits(Machine *machine);
 void execute_copy(Machine *machine, const Step *step);
+
+void execute_atomic(Machine *machine, const Step *step);
 void execute_async_copy(Machine *machine, const Step *step);
+void execute_async_wait(Machine *machine, const Step *step);
 void execute_image(Machine *machine, const Step *step);
 void execute_collective(Machine *machine, const Step *step);
 void execute_printf(Machine *machine, const Step *step);

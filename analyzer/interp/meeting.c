@@ -3,20 +3,23 @@
 
 bool step_needs_meeting(const Machine *machine, const Step *step) {
     const IrInst *inst = step_inst(machine, step);
-    if (step->op == IR_COLLECTIVE)
-        return inst->scope != SCOPE_SUBGROUP || (inst->flags & IR_UNIFORM_CALL);
-    return step->op != IR_BARRIER || inst->scope != SCOPE_ITEM;
+    return inst->scope == SCOPE_GROUP || (inst->flags & IR_UNIFORM_CALL);
 }
 
 void hold_meeting(Machine *machine, const Step *step) {
-    if (step->op == IR_BARRIER)
+    if (step->op == IR_BARRIER) {
+        require_agreement(machine, step, 0);
         order_barrier(machine, step);
-    else if (step->op == IR_COLLECTIVE)
+    } else if (step->op == IR_COLLECTIVE) {
+        if (step_inst(machine, step)->flags & IR_SAME_INDEX)
+            require_agreement(machine, step, 1);
+        order_collective(machine, step);
         execute_collective(machine, step);
-    else if (step->op == IR_ASYNC_COPY)
+    } else if (step->op == IR_ASYNC_COPY) {
         execute_async_copy(machine, step);
-    else
-        order_async_wait(machine);
+    } else {
+        execute_async_wait(machine, step);
+    }
 }
 
 static const Step *step_of(const Machine *machine, const Bundle *bundle) {

@@ -1,27 +1,14 @@
-// Barriers order accesses by time alone. Atomics pass on knowledge: a graph whose nodes each say
-// "this item, and its group, had got this far", which is far smaller than a vector clock per item.
+// Barriers and fences, which order accesses by time alone. A fence covers what its own work-item
+// did, and a barrier shows that to the others whom the fence reaches.
 #include "analyzer/interp/order.h"
 
-enum {
-    // Past this many nodes, two accesses count as ordered: silence is the lesser evil.
-    MAX_SEARCH = 4096,
-};
-
 typedef struct {
-    uint32_t item, first_of_group;
-    uint32_t item_time[FENCED_COUNT], group_time[FENCED_COUNT];
-    uint32_t created;
-    uint32_t mark;
-    Knowledge parents[2];
-    bool narrow; // released to its own group only
-} Node;
+    IrScope scope;
+    IrOrder order;
+    uint32_t time;
+} Fence;
 
-void order_init(Machine *machine) {
-    machine->knowledge = g_array_new(false, true, sizeof(Node));
-    g_array_set_size(machine->knowledge, 1);
-}
-
-static uint32_t tick(Machine *machine) {
+uint32_t order_tick(Machine *machine) {
     if (machine->clock == UINT32_MAX)
         machine->run->status = RUN_OUT_OF_STEPS;
     else
@@ -29,191 +16,213 @@ static uint32_t tick(Machine *machine) {
     return machine->clock;
 }
 
+void order_settle(GroupOrder *order) {
+    uint32_t oldest =
+        order->copies->len > 0 ? g_array_index(order->copies, AsyncCopy, 0).time : UINT32_MAX;
+    for (unsigned kind = 0; kind < FENCED_COUNT; kind++)
+        order->settled_time[kind] = MIN(order->barrier_time[kind], oldest);
+}
+
+// The items' times stay: they lie before the start, and so order nothing.
 void order_start_group(Machine *machine) {
     GroupOrder *order = &machine->group->order;
-    *order = (GroupOrder){.subgroup_time = order->subgroup_time, .items = order->items};
-    order->barrier_time[FENCED_LOCAL] = tick(machine);
+    *order = (GroupOrder){.items = order->items,
+                          .known = order->known,
+                          .lane_times = order->lane_times,
+                          .copies = g_array_set_size(order->copies, 0)};
+    order->start_time = order->barrier_time[FENCED_LOCAL] = order_tick(machine);
+    order_settle(order);
     if (machine->program->synchronises)
-        memset(order->items, 0, machine->width * sizeof *order->items);
+        memset(order->known, 0, machine->width * sizeof *order->known);
 }
 
-static Node *node_at(const Machine *machine, Knowledge id) {
-    return &g_array_index(machine->knowledge, Node, id);
+static Reach reach_of(Fence fence) {
+    if (!(fence.order & ORDER_RELEASE))
+        return REACH_ITEM;
+    if (fence.scope == SCOPE_DEVICE)
+        return REACH_DEVICE;
+    if (fence.scope == SCOPE_GROUP)
+        return fence.order & ORDER_UNSTATED ? REACH_OLD_ATOMICS : REACH_GROUP;
+    return fence.scope == SCOPE_SUBGROUP ? REACH_SUBGROUP : REACH_ITEM;
 }
 
-static Knowledge add_node(Machine *machine, Node node) {
-    node.created = machine->clock;
-    g_array_append_val(machine->knowledge, node);
-    machine->memory->used += sizeof node;
-    return machine->knowledge->len - 1;
-}
-
-static Knowledge join(Machine *machine, Knowledge a, Knowledge b) {
-    Knowledge older = MIN(a, b);
-    Knowledge newer = MAX(a, b);
-    const Node *node = node_at(machine, newer);
-    if (older == 0 || older == newer || node->parents[0] == older || node->parents[1] == older)
-        return newer;
-    return add_node(machine, (Node){.parents = {older, newer}});
-}
-
-static unsigned fenced_spaces(const Machine *machine, const Step *step) {
-    const uint32_t *spaces = register_values(machine, step->args[0]);
-    return spaces[items_at(&machine->active, 0)];
-}
-
-static void pool_knowledge(Machine *machine) {
-    GroupOrder *order = &machine->group->order;
-    FOR_EACH_ITEM (item, &machine->active) {
-        ItemOrder *own = &order->items[item];
-        order->acquired = join(machine, order->acquired, join(machine, own->acquired, own->seen));
-        own->acquired = own->seen = 0;
-    }
-}
-
-// A barrier also completes the fences before it: memoryBarrierBuffer(); barrier();
-void order_barrier(Machine *machine, const Step *step) {
-    GroupOrder *order = &machine->group->order;
-    unsigned spaces = fenced_spaces(machine, step);
-    uint32_t now = tick(machine);
-    uint32_t times[FENCED_COUNT];
+static void mark_fence(const GroupOrder *order, Fences *fences, Fence fence, unsigned spaces) {
+    Reach widest = reach_of(fence);
     for (unsigned kind = 0; kind < FENCED_COUNT; kind++) {
-        uint32_t earlier = MAX(order->fence_time[kind], order->barrier_time[kind]);
-        times[kind] = spaces >> kind & 1 ? now : earlier;
-    }
-    if (step_inst(machine, step)->scope == SCOPE_SUBGROUP) {
-        FOR_EACH_ITEM (item, &machine->active) {
-            uint32_t *own = order->subgroup_time[item / machine->launch->subgroup_size];
-            for (unsigned kind = 0; kind < FENCED_COUNT; kind++)
-                own[kind] = MAX(own[kind], times[kind]);
+        for (Reach reach = 0; reach <= widest && (spaces >> kind & 1); reach++) {
+            fences->time[reach][kind] = fence.time;
+            fences->barrier_time[reach][kind] = order->barrier_time[kind];
         }
-        return;
     }
-    memcpy(order->barrier_time, times, sizeof times);
-    order->meeting_time = now;
-    order->meeting = step->inst;
-    if (machine->program->synchronises)
-        pool_knowledge(machine);
+}
+
+// A group's barrier counts as whole even if its items differ, so that one fault breeds no others.
+static void pass_fence(Machine *machine, const Step *step, Fence fence, bool is_whole) {
+    GroupOrder *order = &machine->group->order;
+    const uint32_t *spaces = register_values(machine, step->args[0]);
+    if (!(fence.order & (ORDER_ACQUIRE | ORDER_RELEASE)))
+        return;
+    order->has_fenced = true;
+    bool is_fixed = machine->kernel->insts[step_arg(machine, step, 0)].op == IR_CONST;
+    if (is_fixed && (is_whole || machine->active.count == machine->group->count)) {
+        mark_fence(order, &order->fences, fence, spaces[0]);
+    } else if (is_whole) {
+        unsigned any = 0;
+        FOR_EACH_ITEM (item, &machine->active)
+            any |= spaces[item];
+        mark_fence(order, &order->fences, fence, any);
+    } else {
+        FOR_EACH_ITEM (item, &machine->active)
+            mark_fence(order, &order->items[item].fences, fence, spaces[item]);
+        order->has_lone_fences = true;
+    }
+    if (machine->program->synchronises && (fence.order & ORDER_ACQUIRE)) {
+        FOR_EACH_ITEM (item, &machine->active)
+            knowledge_acquire(machine, item, fence.scope, spaces[item]);
+    }
 }
 
 void order_fence(Machine *machine, const Step *step) {
     const IrInst *inst = step_inst(machine, step);
-    GroupOrder *order = &machine->group->order;
-    unsigned spaces = fenced_spaces(machine, step);
-    uint32_t now = tick(machine);
+    pass_fence(machine, step, (Fence){inst->scope, inst->order, order_tick(machine)}, false);
+}
+
+uint32_t order_fence_time(const GroupOrder *order, uint32_t item, Reach reach, unsigned kind) {
+    return MAX(order->fences.time[reach][kind], order->items[item].fences.time[reach][kind]);
+}
+
+static void show_to_subgroup(GroupOrder *order, uint32_t item) {
     for (unsigned kind = 0; kind < FENCED_COUNT; kind++)
-        if (spaces >> kind & 1)
-            order->fence_time[kind] = now;
-    if (!machine->program->synchronises)
-        return;
-    FOR_EACH_ITEM (item, &machine->active) {
-        ItemOrder *own = &order->items[item];
-        if (inst->order != ORDER_RELEASE)
-            own->acquired = join(machine, own->acquired, own->seen);
-        if (inst->order == ORDER_ACQUIRE)
-            continue;
-        own->fence_is_narrow = inst->scope < SCOPE_DEVICE;
-        for (unsigned kind = 0; kind < FENCED_COUNT; kind++)
-            if (spaces >> kind & 1)
-                own->fence_time[kind] = now;
-    }
+        order->items[item].shown_to_subgroup[kind] =
+            order_fence_time(order, item, REACH_SUBGROUP, kind);
 }
 
-void order_async_wait(Machine *machine) {
-    machine->group->order.wait_time = tick(machine);
-}
-
-static Knowledge released_at(const Machine *machine, uint64_t key) {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(machine->released, GSIZE_TO_POINTER(key)));
-}
-
-// Where the language has no way to ask for acquiring, using the atomic's result does it.
-void order_acquire(Machine *machine, const IrInst *inst, uint32_t item, uint64_t key) {
-    ItemOrder *own = &machine->group->order.items[item];
-    bool acquires = inst->op != IR_ATOMIC || (inst->order & (ORDER_ACQUIRE | ORDER_UNSTATED));
-    Knowledge *known = acquires ? &own->acquired : &own->seen;
-    *known = join(machine, *known, released_at(machine, key));
+static void meet_group(Machine *machine, IrValue barrier) {
     GroupOrder *order = &machine->group->order;
-    order->seen_key = key;
-    order->seen_time = machine->clock;
-    order->seen_by = item;
-}
-
-bool order_has_seen(const Machine *machine, uint64_t key, uint32_t time, uint32_t item) {
-    const GroupOrder *order = &machine->group->order;
-    return order->seen_key == key && time <= order->seen_time &&
-           (item == order->seen_by || order->seen_time < order->meeting_time);
-}
-
-// An atomic publishes what its own order, or an earlier fence or barrier, has released.
-void order_release(Machine *machine, const IrInst *inst, uint32_t item, uint64_t key) {
-    const GroupOrder *order = &machine->group->order;
-    const ItemOrder *own = &order->items[item];
-    bool unstated = inst->order & ORDER_UNSTATED;
-    uint32_t now = inst->order & ORDER_RELEASE ? tick(machine) : 0;
-    Node node = {.item = machine->group->first_item + item,
-                 .first_of_group = machine->group->first_item,
-                 .narrow =
-                     !unstated && (inst->scope < SCOPE_DEVICE || (!now && own->fence_is_narrow))};
-    bool releases = false;
-    for (unsigned kind = 0; kind < FENCED_COUNT; kind++) {
-        node.item_time[kind] = MAX(now, own->fence_time[kind]);
-        if (unstated || node.item_time[kind] != 0)
-            node.group_time[kind] = order->barrier_time[kind];
-        releases |=
-            node.item_time[kind] != 0 || (kind != FENCED_LOCAL && node.group_time[kind] != 0);
+    for (uint32_t item = 0; order->has_lone_fences && item < machine->group->count; item++) {
+        ItemOrder *own = &order->items[item];
+        show_to_subgroup(order, item);
+        memcpy(own->shown_to_group, own->fences.time[REACH_GROUP], sizeof own->shown_to_group);
+        if (machine->program->synchronises)
+            knowledge_hand_over(machine, item);
     }
-    Knowledge published = inst->kind == ATOMIC_STORE ? 0 : released_at(machine, key);
-    if (releases) {
-        node.parents[0] = join(machine, own->acquired, order->acquired);
-        node.parents[1] = published;
-        published = add_node(machine, node);
-    }
-    if (releases || inst->kind == ATOMIC_STORE)
-        g_hash_table_insert(machine->released, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(published));
+    order->has_lone_fences = false;
+    memcpy(order->shown, order->fences.time, sizeof order->shown);
+    for (unsigned kind = 0; kind < FENCED_COUNT; kind++)
+        order->barrier_time[kind] = MAX(order->barrier_time[kind], order->shown[REACH_GROUP][kind]);
+    order->meeting_time = machine->clock;
+    order->meeting = barrier;
+    order_settle(order);
+    if (machine->program->synchronises)
+        knowledge_pool(machine, &machine->active, true);
 }
 
-static bool covers(const Machine *machine, const Node *node, uint32_t item, uint32_t time,
-                   unsigned kind) {
-    if (node->narrow && node->first_of_group != machine->group->first_item)
+static uint32_t *lane_times_of(const Machine *machine, uint32_t item) {
+    return machine->group->order.lane_times + (size_t)item * machine->launch->subgroup_size;
+}
+
+// Those who meet have now heard from each other, and from all whom any of them had heard from.
+static void meet_lanes(Machine *machine, const IrItems *lanes) {
+    GroupOrder *order = &machine->group->order;
+    uint32_t size = machine->launch->subgroup_size;
+    if (!order->lane_times) {
+        order->lane_times = g_new0(uint32_t, (size_t)machine->width * size);
+        machine->memory->used += sizeof(uint32_t) * machine->width * size;
+    }
+    uint32_t *joined = lane_times_of(machine, items_at(lanes, 0));
+    FOR_EACH_ITEM (item, lanes) {
+        const uint32_t *own = lane_times_of(machine, item);
+        for (uint32_t lane = 0; lane < size; lane++)
+            joined[lane] = MAX(joined[lane], own[lane]);
+        joined[item % size] = machine->clock;
+    }
+    FOR_EACH_ITEM (item, lanes)
+        memmove(lane_times_of(machine, item), joined, size * sizeof *joined);
+}
+
+static void meet_subgroups(Machine *machine, IrValue barrier) {
+    GroupOrder *order = &machine->group->order;
+    uint32_t size = machine->launch->subgroup_size;
+    order->subgroup_meeting = barrier;
+    for (uint32_t done = 0; done < machine->active.count;) {
+        IrItems lanes = items_of_team(&machine->active, done, size);
+        done += lanes.count;
+        uint32_t base = lanes.first - lanes.first % size;
+        bool is_whole = lanes.count == MIN(size, machine->group->count - base);
+        FOR_EACH_ITEM (item, &lanes) {
+            show_to_subgroup(order, item);
+            if (is_whole)
+                order->items[item].subgroup_time = machine->clock;
+        }
+        if (!is_whole)
+            meet_lanes(machine, &lanes);
+        if (machine->program->synchronises)
+            knowledge_pool(machine, &lanes, false);
+    }
+}
+
+void order_barrier(Machine *machine, const Step *step) {
+    const IrInst *inst = step_inst(machine, step);
+    Fence fence = {inst->memory_scope, inst->order, order_tick(machine)};
+    pass_fence(machine, step, fence, inst->scope == SCOPE_GROUP);
+    if (inst->scope == SCOPE_GROUP)
+        meet_group(machine, step->inst);
+    else if (inst->scope == SCOPE_SUBGROUP)
+        meet_subgroups(machine, step->inst);
+}
+
+// A vote is left out: it may be settled without waiting for a value that was read.
+void order_collective(Machine *machine, const Step *step) {
+    const IrInst *inst = step_inst(machine, step);
+    GroupOrder *order = &machine->group->order;
+    if (inst->type == IR_BOOL)
+        return;
+    uint32_t now = order_tick(machine);
+    if (inst->scope == SCOPE_GROUP) {
+        order->exchange_time = now;
+        return;
+    }
+    FOR_EACH_ITEM (item, &machine->active)
+        order->items[item].exchange_time = now;
+}
+
+bool order_exchanged_since(const Machine *machine, uint32_t a, uint32_t b, uint32_t time) {
+    const GroupOrder *order = &machine->group->order;
+    return time < order->exchange_time ||
+           (share_subgroup(machine, a, b) &&
+            time < MIN(order->items[a].exchange_time, order->items[b].exchange_time));
+}
+
+IrValue order_barrier_since(const Machine *machine, uint32_t a, uint32_t b, uint32_t time) {
+    const GroupOrder *order = &machine->group->order;
+    if (time < order->meeting_time)
+        return order->meeting;
+    bool met = share_subgroup(machine, a, b) &&
+               (time < order->items[b].subgroup_time ||
+                (order->lane_times &&
+                 time < lane_times_of(machine, b)[a % machine->launch->subgroup_size]));
+    return met ? order->subgroup_meeting : IR_NONE;
+}
+
+static bool barriers_order(const Machine *machine, Deed deed, uint32_t item) {
+    const GroupOrder *order = &machine->group->order;
+    uint32_t earlier = deed.item - machine->group->first_item;
+    if (earlier >= machine->width)
         return false;
-    return (item == node->item && time < node->item_time[kind]) ||
-           (item - node->first_of_group <= machine->width && time < node->group_time[kind]);
-}
-
-static bool is_known(Machine *machine, const Knowledge roots[2], uint32_t item, uint32_t time,
-                     unsigned kind) {
-    GArray *stack = g_array_set_size(machine->search_stack, 0);
-    uint32_t mark = ++machine->search_mark;
-    g_array_append_vals(stack, roots, 2);
-    for (unsigned visited = 0; stack->len > 0;) {
-        Node *node = node_at(machine, g_array_index(stack, Knowledge, stack->len - 1));
-        g_array_set_size(stack, stack->len - 1);
-        if (node->mark == mark || node->created <= time)
-            continue;
-        node->mark = mark;
-        machine->run->steps++;
-        if (covers(machine, node, item, time, kind) || ++visited > MAX_SEARCH)
-            return true;
-        g_array_append_vals(stack, node->parents, 2);
-    }
-    return false;
-}
-
-bool order_holds(Machine *machine, uint32_t earlier_item, uint32_t time, unsigned kind,
-                 uint32_t item) {
-    const GroupOrder *order = &machine->group->order;
-    uint32_t earlier = earlier_item - machine->group->first_item;
-    uint32_t subgroup_size = machine->launch->subgroup_size;
-    if (earlier == machine->width && time < order->wait_time)
+    const ItemOrder *other = &order->items[earlier];
+    if (deed.time < MAX(order->barrier_time[deed.kind], other->shown_to_group[deed.kind]) ||
+        machine->group->count == 1)
         return true;
-    if (item == machine->width)
-        return false;
-    if (earlier < machine->width && earlier / subgroup_size == item / subgroup_size &&
-        time < order->subgroup_time[item / subgroup_size][kind])
-        return true;
-    if (!machine->program->synchronises)
-        return false;
-    Knowledge roots[2] = {order->acquired, order->items[item].acquired};
-    return is_known(machine, roots, earlier_item, time, kind);
+    return deed.time <
+               MAX(order->shown[REACH_SUBGROUP][deed.kind], other->shown_to_subgroup[deed.kind]) &&
+           share_subgroup(machine, earlier, item) &&
+           order_barrier_since(machine, earlier, item, deed.time) != IR_NONE;
+}
+
+bool order_holds(Machine *machine, Deed deed, uint32_t item) {
+    const Group *group = machine->group;
+    if (deed.item - group->first_item == machine->width)
+        return !async_in_flight(&group->order, deed.time);
+    return barriers_order(machine, deed, item) ||
+           (machine->program->synchronises && knowledge_covers(machine, deed, item));
 }

@@ -93,7 +93,7 @@ static bool acts_atomic(const Flow *flow, IrValue load) {
     if (seeds_compare_exchange(flow, load, IDIOM_DEPTH))
         return true;
     FlowLoopId loop = flow->blocks[inst->block].loop;
-    bool is_volatile = (inst->flags & IR_VOLATILE) || object->is_coherent;
+    bool is_volatile = (inst->flags & (IR_VOLATILE | IR_COHERENT)) || object->is_coherent;
     return is_volatile && loop != 0 && ends_loop(flow, load, loop, IDIOM_DEPTH);
 }
 
@@ -161,6 +161,8 @@ static void decode_access(Decoder *decoder, Step *step) {
     if (step->op == IR_ATOMIC && is_used(decoder->flow, step->inst))
         step->flags |= STEP_RESULT_USED;
     program->synchronises |= (step->flags & STEP_RESULT_USED) != 0;
+    program->states_scopes |=
+        step->op == IR_ATOMIC && !(decoder->kernel->insts[step->inst].order & ORDER_UNSTATED);
 }
 
 static Step decode_instruction(Decoder *decoder, IrValue value) {
@@ -184,6 +186,8 @@ static Step decode_instruction(Decoder *decoder, IrValue value) {
     } else if (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC) {
         decode_access(decoder, &step);
     }
+    if (inst->op == IR_ATOMIC || inst->op == IR_FENCE || inst->op == IR_BARRIER)
+        program->flushes |= (inst->flags & IR_COHERENT) != 0;
     if (program->temporary->data[step.result] && is_cheap(inst->op, operand))
         step.flags |= STEP_MAY_OVERRUN;
     return step;

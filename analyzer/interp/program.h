@@ -58,8 +58,10 @@ struct Program {
     Register *registers;   // per value
     GByteArray *temporary; // per register: it never holds a value from one block to the next
     GArray *steps, *edges, *moves, *index_checks;
-    GArray *constants; // IrValue: those that are set once, before any group runs
-    bool synchronises; // some atomic's result is used, so atomics can order other accesses
+    GArray *constants;  // IrValue: those that are set once, before any group runs
+    bool synchronises;  // some atomic's result is used, so atomics can order other accesses
+    bool states_scopes; // some atomic has a scope and an order of its own
+    bool flushes;       // some fence or atomic makes `nonprivate` accesses coherent
 };
 
 static inline bool type_is_wide(IrType type) {

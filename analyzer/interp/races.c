@@ -4,56 +4,6 @@ enum {
     MAX_CELL_BYTES = 16,
 };
 
-static unsigned address_taint(const Machine *machine, IrValue inst, uint32_t item) {
-    if (item == machine->width)
-        return 0;
-    const IrInst *access = &machine->kernel->insts[inst];
-    unsigned count = access->op == IR_IMAGE_READ || access->op == IR_IMAGE_WRITE ? 5 : 1;
-    count = access->op == IR_COPY ? 2 : count;
-    unsigned taint = 0;
-    for (unsigned i = 0; i < count; i++)
-        taint |= register_tag(machine, program_arg(machine->program, inst, i), item) & TAG_TAINT;
-    return taint;
-}
-
-bool races_judge(Tracker tracker, Stamp earlier, uint32_t item, uint64_t address, unsigned size,
-                 bool unchanged) {
-    Machine *machine = tracker.machine;
-    const GroupOrder *order = &machine->group->order;
-    uint32_t other = earlier.item - tracker.first_item;
-    bool same_group = other <= machine->width;
-    if (same_group && (tracker.what & earlier.what & ACCESS_ATOMIC))
-        return false;
-    if (order_holds(machine, earlier.item, earlier.time, fenced_kind(tracker.region->space), item))
-        return false;
-    if (!same_group && (earlier.what & ~tracker.what & ACCESS_ATOMIC) &&
-        order_has_seen(machine, ir_pointer(tracker.region->object, (int64_t)address), earlier.time,
-                       item))
-        return false;
-    uint32_t subgroup_size = machine->launch->subgroup_size;
-    bool writes = tracker.what & ACCESS_WRITES;
-    bool met_since = same_group && other < machine->width && earlier.time < order->meeting_time;
-    Event event = {
-        .kind = EVENT_RACE,
-        .inst = tracker.what >> ACCESS_BITS,
-        .other = earlier.what >> ACCESS_BITS,
-        .object = tracker.region->object,
-        .offset = (int64_t)address,
-        .size = size,
-        .taint = address_taint(machine, tracker.what >> ACCESS_BITS, item),
-        .writes = writes,
-        .other_writes = earlier.what & ACCESS_WRITES,
-        .same_value = writes ? unchanged : (earlier.what & ACCESS_REPEATS) != 0,
-        .gap = met_since ? GAP_UNFENCED_BARRIER : GAP_UNSYNCHRONISED,
-        .same_group = same_group,
-        .same_subgroup = other < machine->width && other / subgroup_size == item / subgroup_size,
-        .weak_barrier = met_since ? order->meeting : IR_NONE,
-    };
-    event.is_tolerated = event.same_value || (met_since && !event.other_writes);
-    event_record(machine, &event, item, earlier.item);
-    return true;
-}
-
 // A page's cells are as large as its accesses allow, and split when a smaller one comes.
 static void fit_cells(Memory *memory, Page *page, unsigned shift) {
     if (page->cells && page->cell_shift <= shift)
@@ -68,6 +18,24 @@ static void fit_cells(Memory *memory, Page *page, unsigned shift) {
     memory->used += count * sizeof(Cell);
 }
 
+// Program order does not hold between two copies of a group, or for an OpenCL image.
+static bool may_race_with_itself(const Tracker *tracker, uint32_t item) {
+    return item == tracker->machine->width ||
+           (tracker->region->space == SPACE_IMAGE && !(tracker->what & ACCESS_WRITES) &&
+            tracker->machine->kernel->source->language == LANGUAGE_OPENCL);
+}
+
+static void judge_own(const Tracker *tracker, const Cell *cell, uint32_t item, uint64_t address,
+                      unsigned size, bool unchanged) {
+    const Stamp stamps[] = {cell->store, cell->others[0], cell->others[1]};
+    for (unsigned i = 0; i < G_N_ELEMENTS(stamps); i++) {
+        bool is_this_copy = item == tracker->machine->width && stamps[i].time == tracker->time;
+        if (stamps[i].time != 0 && stamps[i].item == tracker->first_item + item && !is_this_copy &&
+            ((stamps[i].what | tracker->what) & ACCESS_WRITES))
+            races_judge(*tracker, stamps[i], item, address, size, unchanged);
+    }
+}
+
 void track_range(Tracker tracker, uint32_t item, uint64_t address, uint64_t size, bool unchanged) {
     Memory *memory = tracker.machine->memory;
     unsigned shift = __builtin_ctzll(address | size | MAX_CELL_BYTES);
@@ -77,8 +45,10 @@ void track_range(Tracker tracker, uint32_t item, uint64_t address, uint64_t size
         if (page == &memory->overflow)
             return;
         fit_cells(memory, page, shift);
-        track_cell(&tracker, &page->cells[at % PAGE_BYTES >> page->cell_shift], kind, item, at,
-                   MIN(size, MAX_CELL_BYTES), unchanged);
+        Cell *cell = &page->cells[at % PAGE_BYTES >> page->cell_shift];
+        if (G_UNLIKELY(may_race_with_itself(&tracker, item)))
+            judge_own(&tracker, cell, item, at, MIN(size, MAX_CELL_BYTES), unchanged);
+        track_cell(&tracker, cell, kind, item, at, MIN(size, MAX_CELL_BYTES), unchanged);
         at += 1U << page->cell_shift;
     }
 }

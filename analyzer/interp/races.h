@@ -8,7 +8,7 @@
 typedef enum {
     ACCESS_WRITES = 1,
     ACCESS_ATOMIC = 2,
-    ACCESS_NARROW = 4,  // atomic within its group only
+    ACCESS_NARROW = 4,  // not atomic for all who share the memory
     ACCESS_REPEATS = 8, // it stored what a racing store had already put there
     ACCESS_BITS = 4,
 } AccessKind;
@@ -45,7 +45,7 @@ static inline Tracker tracker_for(Machine *machine, Region *region, IrValue inst
         .what = inst << ACCESS_BITS | kind,
         .time = machine->clock,
         .first_item = group->first_item,
-        .barrier_time = group->order.barrier_time[fenced_kind(region->space)],
+        .barrier_time = group->order.settled_time[fenced_kind(region->space)],
         .peers_from = local ? 0 : group->first_item,
         .peer_count = local ? UINT32_MAX : machine->width + 1,
     };
@@ -61,7 +61,7 @@ SPECIALISED bool plainly_ordered(const Tracker *tracker, const Stamp *stamp, uin
     return before_barrier(tracker, stamp) || stamp->item == item;
 }
 
-// Looks harder at two accesses that may race, and records it if they do.
+// judge.c. Looks harder at two accesses that may race, and records it if they do.
 bool races_judge(Tracker tracker, Stamp earlier, uint32_t item, uint64_t address, unsigned size,
                  bool unchanged);
 

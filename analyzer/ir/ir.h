@@ -30,8 +30,8 @@ enum {
 //   STORE         (pointer, one value per lane) `type` is that of the values.
 //                 LOAD, STORE and ATOMIC: aux is the alignment that the source promises.
 //   COPY          (to, from, bytes) with bytes as IR_I64.
-//   ATOMIC        (pointer, value or none, comparand or none) kind: IrAtomic; scope; order.
-//                 Gives the old value.
+//   ATOMIC        (pointer, value or none, comparand or none) kind: IrAtomic; scope; order;
+//                 spaces. Gives the old value.
 //   OBJECT_SIZE   (pointer) bytes from there to the end of its object, as IR_I64.
 //   SPACE_OF      (pointer) its object's IrSpace, as IR_I32.
 //   IMAGE_READ    (image, sampler or none, x, y or none, z or none) four lanes; kind: IrImageRead;
@@ -41,12 +41,13 @@ enum {
 //   IMAGE_WRITE   (image, none, x, y or none, z or none, four values) `type` is the values'.
 //   IMAGE_QUERY   (image) kind: IrImageQuery. Gives IR_I32.
 //   IMAGE_TEXEL   (image, none, x, y or none, z or none) a pointer for an atomic.
-//   BARRIER       (spaces) scope: who must arrive. `spaces` is an IR_I32 of IR_FENCE_* bits.
+//   BARRIER       (spaces) scope: who meet; memory_scope; order. `spaces` is an IR_I32 of
+//                 IR_FENCE_* bits.
 //   FENCE         (spaces) scope; order.
 //   COLLECTIVE    (operands) kind: IrCollective; scope; aux and imm as that enum says.
-//   ASYNC_COPY    (to, from, count, to's stride, from's stride) all but the pointers as IR_I64,
-//                 in elements; imm: the element's size. Gives the event, as IR_I64.
-//   ASYNC_WAIT    waits for the group's copies.
+//   ASYNC_COPY    (to, from, count, to's stride, from's stride, an event to share or 0) all but the
+//                 pointers as IR_I64, in elements; imm: the element's size. Gives its IR_I64 event.
+//   ASYNC_WAIT    (pointer to events, IR_I32 count) waits for the copies with those events.
 //   PRINTF        (format, the arguments' scalars in order) gives IR_I32.
 //   UNSUPPORTED   (whatever it reads) the site's `spelling` says what it is. Stops a run.
 //   JUMP, RETURN, UNREACHABLE
@@ -66,6 +67,8 @@ typedef struct {
     IrBlockId block;
     IrSiteId site;
     uint32_t aux;
+    uint8_t memory_scope; // IrScope: for whom a barrier fences
+    uint8_t spaces;       // IR_FENCE_* bits: what an atomic orders, beside its own kind of memory
     uint64_t imm;
 } IrInst;
 
@@ -74,7 +77,12 @@ typedef enum {
     IR_SIGNED = 2,        // signed arithmetic; an image access of signed integers
     IR_IMPLICIT = 4,      // from the expansion of a built-in, not an operator that the user wrote
     IR_BY_CAST = 8,       // an access through a pointer that was cast to another element type
-    IR_UNIFORM_CALL = 16, // a collective that every item in its scope must reach
+    IR_UNIFORM_CALL = 16, // a collective or subgroup barrier that all in its scope must reach
+    IR_SAME_INDEX = 32,   // a shuffle that is a broadcast: all must name the same item
+    // A shader's access that other groups can see. On a fence, barrier or atomic: it makes the
+    // IR_NON_PRIVATE accesses so.
+    IR_COHERENT = 64,
+    IR_NON_PRIVATE = 128,
 } IrFlag;
 
 typedef enum {
@@ -101,19 +109,23 @@ typedef enum {
     SCOPE_SUBGROUP,
     SCOPE_GROUP,
     SCOPE_DEVICE,
+    SCOPE_COUNT,
 } IrScope;
 
 typedef enum {
     ORDER_RELAXED = 0,
     ORDER_ACQUIRE = 1,
     ORDER_RELEASE = 2,
-    ORDER_UNSTATED = 4, // OpenCL 1.x and classic GLSL atomics, which have no way to state one
+    // The built-in is of OpenCL 1.x or classic GLSL. Such an atomic has no way to state an order,
+    // nor such an OpenCL fence or barrier a scope.
+    ORDER_UNSTATED = 4,
 } IrOrder;
 
 enum {
     IR_FENCE_LOCAL = 1,
     IR_FENCE_GLOBAL = 2,
     IR_FENCE_IMAGE = 4,
+    IR_FENCE_ALL = 7,
 };
 
 typedef enum {

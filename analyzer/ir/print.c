@@ -6,8 +6,7 @@
 static const char *const SPACES[] = {"private",  "local", "global", "constant",
                                      "argument", "image", "generic"};
 static const char *const SCOPES[] = {"item", "subgroup", "group", "device"};
-static const char *const ORDERS[] = {"relaxed", "acquire", "release", "acquire_release",
-                                     "unstated"};
+static const char *const ORDERS[] = {"relaxed", "acquire", "release", "acquire_release"};
 static const char *const BUILTINS[] = {
     "global_id",     "local_id",      "group_id",          "global_size",
     "local_size",    "enqueued_size", "group_count",       "global_offset",
@@ -18,7 +17,8 @@ static const char *const COLLECTIVES[] = {"reduce", "inclusive_scan", "exclusive
                                           "first",  "shuffle",        "ballot"};
 static const char *const QUERIES[] = {"width",  "height",        "depth",
                                       "layers", "channel_order", "channel_type"};
-static const char *const FLAGS[] = {"volatile", "signed", "implicit", "by_cast", "uniform_call"};
+static const char *const FLAGS[] = {"volatile",     "signed",     "implicit", "by_cast",
+                                    "uniform_call", "same_index", "coherent", "nonprivate"};
 
 static void print_object(const IrKernel *kernel, IrObjectId id, GString *out) {
     const IrObject *object = &kernel->objects[id];
@@ -71,8 +71,14 @@ static void print_synchronisation(const IrInst *inst, GString *out) {
         }
     }
     g_string_append_printf(out, " %s", SCOPES[inst->scope]);
-    if (inst->op == IR_ATOMIC || inst->op == IR_FENCE) {
-        g_string_append_printf(out, " %s", ORDERS[inst->order]);
+    if (inst->op == IR_BARRIER) {
+        g_string_append_printf(out, " memory=%s", SCOPES[inst->memory_scope]);
+    }
+    if (inst->op != IR_COLLECTIVE && inst->order != ORDER_UNSTATED) {
+        g_string_append_printf(out, " %s", ORDERS[inst->order & ~ORDER_UNSTATED]);
+    }
+    if (inst->order & ORDER_UNSTATED) {
+        g_string_append(out, " unstated");
     }
 }
 

@@ -1,4 +1,5 @@
-// barrier-divergence: a barrier or a group operation that only some of its work-items reach.
+// barrier-divergence: a barrier or a group operation that only some of its work-items reach, or
+// that they give differing operands; and an asynchronous copy that they never wait for.
 #include "checks/core/faults.h"
 
 enum {
@@ -57,6 +58,12 @@ static Finding *report_at(CheckContext *context, Severity severity, IrValue inst
 }
 
 static void weigh(const CheckContext *context, Fault *fault) {
+    if (fault->event->mismatch != MISMATCH_ARRIVAL) {
+        bool by_data = fault->event->taint & TAINT_DATA;
+        fault->weight = by_data ? WEIGHT_NOTE : WEIGHT_WARNING;
+        fault->condition = by_data ? "this happens if the data differ within a group" : NULL;
+        return;
+    }
     IrValue branch = parting_branch(context, fault->event->inst);
     unsigned traits = branch ? context->flow->traits[ir_arg(context->kernel, branch, 0)] : 0;
     fault->weight = WEIGHT_WARNING;
@@ -70,14 +77,67 @@ static void weigh(const CheckContext *context, Fault *fault) {
 
 static bool share_cause(const CheckContext *context, const Event *a, const Event *b) {
     const IrKernel *kernel = context->kernel;
+    if (a->mismatch != MISMATCH_ARRIVAL || b->mismatch == MISMATCH_NO_WAIT)
+        return a->mismatch == b->mismatch ? position_compare(ir_position(kernel, a->inst),
+                                                             ir_position(kernel, b->inst)) == 0
+                                          : a->inst == b->inst;
     return a->other == b->inst ||
            parting_branch(context, a->inst) == parting_branch(context, b->inst) ||
            position_compare(ir_position(kernel, a->inst), ir_position(kernel, b->inst)) == 0 ||
            a->inst < b->inst; // items that have parted are out of step at every later barrier
 }
 
+static const char *advice_on_operand(IrOp op) {
+    switch (op) {
+    case IR_BARRIER:
+        return "pass the same flags in every work-item";
+    case IR_COLLECTIVE:
+        return "pass the same id in every work-item; to give each its own source, use a shuffle or "
+               "an array";
+    case IR_ASYNC_WAIT:
+        return "let every work-item wait for the same events";
+    default:
+        return "the whole group makes one copy: compute its arguments from the group's id, not the "
+               "work-item's";
+    }
+}
+
+static Finding *report_operand(CheckContext *context, const Fault *fault) {
+    const Event *event = fault->event;
+    g_autoptr(Arena) arena = arena_new();
+    IrOp op = context->kernel->insts[event->inst].op;
+    Finding *finding =
+        check_report(context, fault_severity(fault), fault_position(context, event->inst),
+                     "the work-items of a %s give this %s different %s",
+                     scope_of(context, event->inst), name_of(context, event->inst),
+                     op == IR_BARRIER      ? "flags"
+                     : op == IR_COLLECTIVE ? "ids"
+                                           : "arguments");
+    finding_help(finding, "%s", advice_on_operand(op));
+    check_confirm(
+        context, finding, fault->trial->launch, "work-items %s and %s passed different values",
+        fault_item(arena, fault, &event->item), fault_item(arena, fault, &event->other_item));
+    return finding;
+}
+
+static Finding *report_no_wait(CheckContext *context, const Fault *fault) {
+    g_autoptr(Arena) arena = arena_new();
+    Finding *finding = check_report(
+        context, fault_severity(fault), fault_position(context, fault->event->inst),
+        "the kernel ends without waiting for this %s", name_of(context, fault->event->inst));
+    finding_help(finding, "keep its event, and pass it to wait_group_events on every path");
+    check_confirm(context, finding, fault->trial->launch,
+                  "the group of work-item %s ended with the copy in flight",
+                  fault_item(arena, fault, &fault->event->item));
+    return finding;
+}
+
 static Finding *report(CheckContext *context, const Fault *fault) {
     const Event *event = fault->event;
+    if (event->mismatch == MISMATCH_OPERAND)
+        return report_operand(context, fault);
+    if (event->mismatch == MISMATCH_NO_WAIT)
+        return report_no_wait(context, fault);
     g_autoptr(Arena) arena = arena_new();
     Finding *finding = report_at(context, fault_severity(fault), event->inst);
     if (event->other != IR_NONE)

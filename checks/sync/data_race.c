@@ -18,6 +18,10 @@ static const char *verb_of(const CheckContext *context, IrValue inst, bool write
     return past ? "read" : "reads";
 }
 
+static bool is_glsl(const CheckContext *context) {
+    return context->source->language == LANGUAGE_GLSL;
+}
+
 static IrValue fence_between(const IrKernel *kernel, IrValue first, IrValue last) {
     for (IrValue value = first; value < last; value++)
         if (kernel->insts[value].op == IR_FENCE)
@@ -26,7 +30,7 @@ static IrValue fence_between(const IrKernel *kernel, IrValue first, IrValue last
 }
 
 static const char *barrier_for(const CheckContext *context, IrSpace space) {
-    if (context->source->language == LANGUAGE_OPENCL)
+    if (!is_glsl(context))
         return space == SPACE_LOCAL   ? "barrier(CLK_LOCAL_MEM_FENCE)"
                : space == SPACE_IMAGE ? "work_group_barrier(CLK_IMAGE_MEM_FENCE)"
                                       : "barrier(CLK_GLOBAL_MEM_FENCE)";
@@ -43,7 +47,7 @@ static bool may_cross_groups(const CheckContext *context, const Event *event) {
            !uses_builtin(context->kernel, BUILTIN_LOCAL_ID);
 }
 
-static void advise(const CheckContext *context, Finding *finding, const Event *event) {
+static void advise_ordering(const CheckContext *context, Finding *finding, const Event *event) {
     const IrKernel *kernel = context->kernel;
     const char *barrier = barrier_for(context, space_of(context, event));
     uint32_t earlier = ir_position(kernel, event->other).line;
@@ -52,19 +56,16 @@ static void advise(const CheckContext *context, Finding *finding, const Event *e
     bool one_place = event->inst == event->other || is_plain_update(context, event);
     if (event->same_value) {
         finding_help(finding, "let one work-item make the store, or give each its own element");
-    } else if (event->weak_barrier != IR_NONE) {
-        finding_relate(finding, fault_position(context, event->weak_barrier),
-                       "this barrier lies between them, but does not fence that memory");
-        finding_help(finding, "make it %s", barrier);
     } else if (one_place) {
         finding_help(finding, "use an atomic, or give each work-item an element of its own");
     } else if (!event->same_group || may_cross_groups(context, event)) {
         finding_help(finding,
                      "no barrier orders different groups: use atomics for both accesses, "
-                     "a second %s, or a second kernel",
-                     space_of(context, event) == SPACE_IMAGE ? "image" : "buffer");
-    } else if (inst_of(context, event->other)->op == IR_ASYNC_COPY) {
-        finding_help(finding, "call wait_group_events before line %u", later);
+                     "a second %s, or a second kernel%s",
+                     space_of(context, event) == SPACE_IMAGE ? "image" : "buffer",
+                     is_glsl(context) ? "; data handed over by an atomic must be 'coherent', with "
+                                        "memoryBarrier() after the write"
+                                      : "");
     } else if (fence != IR_NONE) {
         finding_relate(finding, fault_position(context, fence),
                        "a fence does not wait for other work-items");
@@ -82,6 +83,71 @@ static void advise(const CheckContext *context, Finding *finding, const Event *e
         finding_detail(finding,
                        "in this launch the two share a subgroup, but no device promises that "
                        "a subgroup runs in lockstep");
+}
+
+static void advise_on_barrier(const CheckContext *context, Finding *finding, const Event *event) {
+    finding_relate(finding, fault_position(context, event->weak_barrier),
+                   "this barrier lies between them, but %s",
+                   event->gap == GAP_NARROW_BARRIER
+                       ? "that memory is fenced only within each subgroup"
+                       : "does not fence that memory");
+    IrValue fence = fence_between(context->kernel, event->other, event->weak_barrier);
+    if (fence != IR_NONE && event->gap == GAP_UNFENCED_BARRIER && event->other_writes)
+        finding_relate(finding, fault_position(context, fence),
+                       "this fence does not release that work-item's write");
+    finding_help(finding, "make it %s%s", barrier_for(context, space_of(context, event)),
+                 fence != IR_NONE ? ", in every work-item" : "");
+    if (event->is_tolerated)
+        finding_detail(finding,
+                       "the barrier orders the two in practice, but only a fence promises it");
+}
+
+// `event` is as the run met it: `other` came first.
+static void advise(const CheckContext *context, Finding *finding, const Event *event,
+                   const Event *told) {
+    bool glsl = is_glsl(context);
+    switch (event->same_value ? GAP_UNSYNCHRONISED : event->gap) {
+    case GAP_UNSYNCHRONISED:
+        advise_ordering(context, finding, told);
+        if (event->is_tolerated && !event->same_value)
+            finding_detail(finding, "the work-item that reads had stored that same value itself");
+        break;
+    case GAP_UNFENCED_BARRIER:
+    case GAP_NARROW_BARRIER:
+        advise_on_barrier(context, finding, event);
+        break;
+    case GAP_NARROW_RELEASE:
+        finding_help(finding, "the fence before the atomic does not reach the other work-item: %s",
+                     glsl ? "use memoryBarrier(), and declare the data 'coherent'"
+                          : "give it memory_scope_device");
+        break;
+    case GAP_NO_ACQUIRE:
+        finding_help(finding,
+                     "nothing acquires that memory after the atomic: give it %s, or follow it "
+                     "with a fence of %s",
+                     glsl ? "gl_SemanticsAcquire" : "memory_order_acquire",
+                     glsl ? "gl_ScopeDevice" : "memory_scope_device");
+        break;
+    case GAP_NARROW_ATOMIC:
+        finding_help(finding, "an atomic is atomic only within its scope: give both %s",
+                     event->same_group ? (glsl ? "gl_ScopeWorkgroup" : "memory_scope_work_group")
+                                       : (glsl ? "gl_ScopeDevice" : "memory_scope_device"));
+        break;
+    case GAP_NOT_COHERENT:
+        finding_help(finding, "declare it 'coherent'; otherwise each group may keep its own cached "
+                              "copy, whatever the fences");
+        break;
+    case GAP_COPY_IN_FLIGHT:
+        finding_help(finding,
+                     "pass the copy's event to wait_group_events before line %u; neither a barrier "
+                     "nor a wait for another event completes it",
+                     ir_position(context->kernel, event->inst).line);
+        break;
+    case GAP_OWN_IMAGE_WRITE:
+        finding_help(finding, "call atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, "
+                              "memory_order_acq_rel, memory_scope_work_item) between the two");
+        break;
+    }
 }
 
 static const char *place_of(Arena *arena, const CheckContext *context, const Event *event) {
@@ -105,31 +171,52 @@ static Event in_telling_order(const Event *event) {
     return told;
 }
 
+static const char *other_party(const CheckContext *context, const Event *event) {
+    if (event->gap == GAP_OWN_IMAGE_WRITE)
+        return "the same work-item";
+    if (!event->same_group)
+        return "a work-item of another group";
+    return inst_of(context, event->other)->op == IR_ASYNC_COPY ? "an asynchronous copy"
+                                                               : "another work-item";
+}
+
+static const char *doer_of(Arena *arena, const CheckContext *context, const Fault *fault,
+                           IrValue inst, const WorkItem *item) {
+    return ARENA_PRINTF(arena, "%swork-item %s",
+                        inst_of(context, inst)->op == IR_ASYNC_COPY ? "a copy by the group of "
+                                                                    : "",
+                        fault_item(arena, fault, item));
+}
+
 static Finding *report(CheckContext *context, const Fault *fault) {
     const Event told = in_telling_order(fault->event);
     const Event *event = &told;
     g_autoptr(Arena) arena = arena_new();
     const char *name = fault_object_name(arena, context, event);
-    const char *who = event->same_group ? "another work-item" : "a work-item of another group";
+    const char *other_verb = verb_of(context, event->other, event->other_writes, false);
     Position at = fault_position(context, event->inst);
     Finding *finding =
         event->same_value
             ? check_report(context, fault_severity(fault), at,
                            "several work-items store the same value to one element of %s", name)
-            : check_report(context, fault_severity(fault), at,
-                           "this %s an element of %s that %s %s, and nothing orders the two",
-                           verb_of(context, event->inst, event->writes, false), name, who,
-                           verb_of(context, event->other, event->other_writes, false));
+            : check_report(
+                  context, fault_severity(fault), at, "this %s an element of %s that %s %s, and %s",
+                  verb_of(context, event->inst, event->writes, false), name,
+                  other_party(context, event), other_verb,
+                  event->gap == GAP_NOT_COHERENT ? "it is not coherent" : "nothing orders the two");
     if (event->other != event->inst)
-        finding_relate(finding, fault_position(context, event->other),
-                       "the other work-item %s it here",
-                       verb_of(context, event->other, event->other_writes, false));
-    check_confirm(
-        context, finding, fault->trial->launch, "work-item %s %s %s, and work-item %s %s it",
-        fault_item(arena, fault, &event->other_item),
-        verb_of(context, event->other, event->other_writes, true), place_of(arena, context, event),
-        fault_item(arena, fault, &event->item), verb_of(context, event->inst, event->writes, true));
-    advise(context, finding, event);
+        finding_relate(finding, fault_position(context, event->other), "%s %s it here",
+                       inst_of(context, event->other)->op == IR_ASYNC_COPY ? "the copy"
+                       : event->gap == GAP_OWN_IMAGE_WRITE                 ? "the work-item"
+                                                                           : "the other work-item",
+                       other_verb);
+    check_confirm(context, finding, fault->trial->launch, "%s %s %s, and %s %s it",
+                  doer_of(arena, context, fault, event->other, &event->other_item),
+                  verb_of(context, event->other, event->other_writes, true),
+                  place_of(arena, context, event),
+                  doer_of(arena, context, fault, event->inst, &event->item),
+                  verb_of(context, event->inst, event->writes, true));
+    advise(context, finding, fault->event, event);
     fault_explain(context, fault, event->object);
     return finding;
 }

@@ -278,6 +278,10 @@ bool lower_collective(Lowering *lowering, const SpirvInst *inst) {
         return false;
     }
     group.base.flags = inst->op <= SpvOpGroupSMax ? IR_UNIFORM_CALL : 0;
+    if (inst->op == SpvOpGroupBroadcast || inst->op == SpvOpGroupNonUniformBroadcast ||
+        inst->op == SpvOpSubgroupReadInvocationKHR) {
+        group.base.flags |= IR_SAME_INDEX;
+    }
     lower_locate(lowering, inst, spelling_of(&group));
     lowering->draft->flags = IR_IMPLICIT;
     IrVector result = lower_form(&group);

@@ -1,8 +1,6 @@
 // Image reads, writes and queries. Images have one level, so a level of detail is ignored.
 #include "analyzer/ir/spirv/lower.h"
 
-#include <string.h>
-
 // What the translator adds to an image's order and type, as OpenCL C numbers them.
 enum {
     FIRST_CHANNEL_ORDER = 0x10b0,
@@ -63,16 +61,12 @@ static bool apply_offsets(Lowering *lowering, const SpirvInst *inst, uint32_t wo
     return true;
 }
 
-// Before version 1.4, SPIR-V does not say whether an OpenCL access is signed.
-static void set_texel_type(Lowering *lowering, const SpirvInst *inst, uint32_t mask, IrType scalar,
-                           ImageUse *use) {
+// Before version 1.4, SPIR-V cannot say that an OpenCL access is unsigned.
+static void set_texel_type(Lowering *lowering, uint32_t mask, IrType scalar, ImageUse *use) {
     use->inst.type = ir_type_is_float(scalar) ? IR_F32 : IR_I32;
-    bool is_signed = use->type.is_signed;
+    bool is_signed = use->type.is_signed || !lowering->module->is_shader;
     if (mask & (SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask)) {
         is_signed = mask & SpvImageOperandsSignExtendMask;
-    } else if (!lowering->module->is_shader) {
-        is_signed = !strstr(lower_line(lowering, inst),
-                            inst->op == SpvOpImageWrite ? "write_imageui" : "read_imageui");
     }
     use->inst.flags = is_signed && use->inst.type == IR_I32 ? IR_SIGNED : 0;
 }
@@ -81,7 +75,8 @@ static const char *spelling_of(const Lowering *lowering, const SpirvInst *inst, 
     static const char *const opencl[2][3] = {{"read_imagef", "read_imageui", "read_imagei"},
                                              {"write_imagef", "write_imageui", "write_imagei"}};
     if (!lowering->module->is_shader) {
-        return opencl[inst->op == SpvOpImageWrite][(use->type == IR_I32) + (use->flags != 0)];
+        return opencl[inst->op == SpvOpImageWrite]
+                     [(use->type == IR_I32) + ((use->flags & IR_SIGNED) != 0)];
     }
     switch (inst->op) {
     case SpvOpImageWrite:
@@ -129,8 +124,9 @@ static void read_image(Lowering *lowering, const SpirvInst *inst) {
         return;
     }
     const Type *type = type_of(lowering, inst->type);
-    set_texel_type(lowering, inst, spirv_word(inst, mask_word), type->layout.scalar, &use);
+    set_texel_type(lowering, spirv_word(inst, mask_word), type->layout.scalar, &use);
     use.inst.op = IR_IMAGE_READ;
+    use.inst.flags |= texel_coherence(lowering, inst, mask_word);
     use.inst.lanes = 4;
     if (inst->op == SpvOpImageGather) {
         use.inst.kind = IMAGE_READ_GATHER;
@@ -156,7 +152,7 @@ static void write_image(Lowering *lowering, const SpirvInst *inst) {
     IrVector coordinates = vector_operand(lowering, inst, 2);
     IrVector texel = vector_operand(lowering, inst, 3);
     set_coordinates(lowering, &use, &coordinates);
-    set_texel_type(lowering, inst, spirv_word(inst, 4), ir_type_of(lowering->draft, texel.lanes[0]),
+    set_texel_type(lowering, spirv_word(inst, 4), ir_type_of(lowering->draft, texel.lanes[0]),
                    &use);
     for (uint32_t i = 0; i < 4; i++) {
         use.args[5 + i] = i < texel.count
@@ -164,6 +160,7 @@ static void write_image(Lowering *lowering, const SpirvInst *inst) {
                               : ir_constant(lowering->draft, use.inst.type, 0);
     }
     use.inst.op = IR_IMAGE_WRITE;
+    use.inst.flags |= texel_coherence(lowering, inst, 4);
     lower_locate(lowering, inst, spelling_of(lowering, inst, &use.inst));
     draft_add(lowering->draft, use.inst, use.args, G_N_ELEMENTS(use.args));
 }

@@ -110,7 +110,7 @@ void lower_refuse_size(Lowering *lowering);
 bool lower_spend(Lowering *lowering, uint64_t work); // false once there is an error
 void lower_locate(Lowering *lowering, const SpirvInst *inst, const char *spelling);
 void lower_unsupported(Lowering *lowering, const SpirvInst *inst, const char *what);
-const char *lower_line(Lowering *lowering, const SpirvInst *inst); // of the source; or ""
+const char *lower_line(Lowering *lowering, const SpirvInst *inst); // only to find a name; or ""
 Value *global_slot(Lowering *lowering, uint32_t id); // that of a type has only its `type`
 Value value_of(Lowering *lowering, uint32_t id);
 Value value_make(Lowering *lowering, const Type *type, const IrValue *scalars, uint32_t count);
@@ -182,6 +182,10 @@ void memory_copy_bytes(Lowering *lowering, const Value *to, const Value *from, I
 Value memory_part(Lowering *lowering, const Value *pointer, uint64_t index);
 Value memory_of_large(Lowering *lowering, const Value *large);
 Value large_of_memory(const Value *pointer);
+
+// coherence.c: the IR_COHERENT and IR_NON_PRIVATE flags of a load or store, and of an image access.
+uint8_t access_coherence(Lowering *lowering, const SpirvInst *inst);
+uint8_t texel_coherence(Lowering *lowering, const SpirvInst *inst, uint32_t mask_word);
 
 // builtins.c
 bool is_builtin_variable(const Lowering *lowering, uint32_t id);

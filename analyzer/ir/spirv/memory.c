@@ -38,11 +38,18 @@ static IrInst access_to(const Value *pointer, const Leaf *leaf, IrInst access) {
     return access;
 }
 
+static void copy_large(Lowering *lowering, const Value *to, const Value *from, IrInst access) {
+    uint8_t outer = lowering->draft->flags;
+    lowering->draft->flags |= access.flags & (IR_COHERENT | IR_NON_PRIVATE);
+    memory_copy(lowering, to, from);
+    lowering->draft->flags = outer;
+}
+
 Value memory_load(Lowering *lowering, const Value *pointer, IrInst access) {
     const Type *type = pointer->pointee;
     if (type->is_large) {
         Value copy = lower_temporary(lowering, type);
-        memory_copy(lowering, &copy, pointer);
+        copy_large(lowering, &copy, pointer, access);
         return large_of_memory(&copy);
     }
     IrValue scalars[MAX_SCALARS];
@@ -81,7 +88,7 @@ void memory_store(Lowering *lowering, const Value *pointer, const Value *value, 
         lower_malformed(lowering, "a store's value does not have its pointer's type");
     } else if (type->is_large) {
         Value source = memory_of_large(lowering, value);
-        memory_copy(lowering, pointer, &source);
+        copy_large(lowering, pointer, &source, access);
     } else {
         for (uint32_t i = 0; i < type->scalar_count; i += type->leaves[i].lanes) {
             store_run(lowering, pointer, value, i, type->leaves[i], access);
@@ -134,11 +141,12 @@ static bool casts_a_variable(const SpirvModule *module, const SpirvInst *pointer
 
 // Where a cast stands right on a variable, Clang states the variable's alignment. What the source
 // promises, and what other compilers rely on, is that of the type that it is cast to.
-static IrInst read_access(const Lowering *lowering, const SpirvInst *inst, const Type *type) {
+static IrInst read_access(Lowering *lowering, const SpirvInst *inst, const Type *type) {
     const SpirvModule *module = lowering->module;
     bool loads = inst->op == SpvOpLoad;
     uint32_t mask = spirv_word(inst, loads ? 4 : 3);
     IrInst access = {.flags = mask & SpvMemoryAccessVolatileMask ? IR_VOLATILE : 0};
+    access.flags |= access_coherence(lowering, inst);
     access.aux = mask & SpvMemoryAccessAlignedMask ? spirv_word(inst, loads ? 5 : 4) : 0;
     if (access.aux && access.aux < type->layout.align && !module->source->from_spirv &&
         casts_a_variable(module, spirv_operand(module, inst, loads ? 3 : 1))) {

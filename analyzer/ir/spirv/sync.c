@@ -1,8 +1,6 @@
 // Atomics, barriers, fences and asynchronous copies.
 #include "analyzer/ir/spirv/lower.h"
 
-#include <string.h>
-
 enum {
     ACQUIRES = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsAcquireReleaseMask |
                SpvMemorySemanticsSequentiallyConsistentMask,
@@ -63,16 +61,41 @@ static IrOrder order_operand(Lowering *lowering, const SpirvInst *inst, uint32_t
     return (semantics & ACQUIRES ? ORDER_ACQUIRE : 0) | (semantics & RELEASES ? ORDER_RELEASE : 0);
 }
 
-// The compilers give the older atomics a relaxed order and a scope of their own choosing. Only the
-// source tells them from newer ones that ask for just that.
-static bool is_legacy_atomic(Lowering *lowering, const SpirvInst *inst, const IrInst *atomic) {
-    if (atomic->order != ORDER_RELAXED) {
-        return false;
+// In the order of the IR_FENCE_* bits.
+static const uint32_t MEMORY_MASKS[] = {SpvMemorySemanticsWorkgroupMemoryMask, GLOBAL_MEMORY,
+                                        SpvMemorySemanticsImageMemoryMask};
+
+// The translator gives a literal scope to the built-ins that take none. A scope that the source
+// states comes as a computed value, which frontends/scopes.c sees to. glslang's own scopes are
+// unsigned, and GLSL's are signed.
+static bool is_compilers_scope(const Lowering *lowering, const SpirvInst *inst, uint32_t word) {
+    const SpirvModule *module = lowering->module;
+    const SpirvInst *scope = spirv_operand(module, inst, word);
+    return scope->op == SpvOpConstant && spirv_word(spirv_def(module, scope->type), 3) == 0;
+}
+
+// The older atomics come with a relaxed order and a scope of the compiler's choosing.
+static bool is_legacy_atomic(Lowering *lowering, const SpirvInst *inst, uint32_t scope_word,
+                             const IrInst *atomic) {
+    bool is_shader = lowering->module->is_shader;
+    return atomic->order == ORDER_RELAXED && is_compilers_scope(lowering, inst, scope_word) &&
+           atomic->scope == (is_shader ? SCOPE_DEVICE : SCOPE_GROUP) &&
+           (is_shader || (atomic->kind != ATOMIC_LOAD && atomic->kind != ATOMIC_STORE));
+}
+
+static uint8_t named_spaces(uint64_t semantics) {
+    uint8_t spaces = semantics & SpvMemorySemanticsSequentiallyConsistentMask ? IR_FENCE_ALL : 0;
+    for (unsigned i = 0; i < G_N_ELEMENTS(MEMORY_MASKS); i++) {
+        spaces |= semantics & MEMORY_MASKS[i] ? 1U << i : 0;
     }
-    if (lowering->module->is_shader) {
-        return atomic->scope == SCOPE_DEVICE && !strstr(lower_line(lowering, inst), "gl_Semantics");
-    }
-    return atomic->scope == SCOPE_GROUP && !strstr(lower_line(lowering, inst), "_explicit");
+    return spaces;
+}
+
+static uint8_t flush_flag(Lowering *lowering, const SpirvInst *inst, uint32_t word, IrScope scope) {
+    uint64_t flushes = SpvMemorySemanticsMakeAvailableMask | SpvMemorySemanticsMakeVisibleMask;
+    return scope == SCOPE_DEVICE && (constant_operand(lowering, inst, word, 0) & flushes)
+               ? IR_COHERENT
+               : 0;
 }
 
 static IrValue atomic_operand(Lowering *lowering, const SpirvInst *inst, uint32_t word,
@@ -100,7 +123,9 @@ static void lower_atomic(Lowering *lowering, const SpirvInst *inst, const Atomic
     atomic.space = pointer.space;
     atomic.scope = scope_operand(lowering, inst, word + 1);
     atomic.order = order_operand(lowering, inst, word + 2);
-    if (is_legacy_atomic(lowering, inst, &atomic)) {
+    atomic.spaces = named_spaces(constant_operand(lowering, inst, word + 2, ACQUIRES));
+    atomic.flags = flush_flag(lowering, inst, word + 2, atomic.scope);
+    if (is_legacy_atomic(lowering, inst, word + 1, &atomic)) {
         atomic.scope = SCOPE_DEVICE;
         atomic.order = ORDER_UNSTATED;
     }
@@ -117,40 +142,50 @@ static void lower_atomic(Lowering *lowering, const SpirvInst *inst, const Atomic
 }
 
 static IrValue fenced_spaces(Lowering *lowering, const SpirvInst *inst, uint32_t word) {
-    static const uint32_t masks[] = {SpvMemorySemanticsWorkgroupMemoryMask, GLOBAL_MEMORY,
-                                     SpvMemorySemanticsImageMemoryMask};
     IrValue semantics = scalar_operand(lowering, inst, word);
     IrValue none = ir_constant(lowering->draft, IR_I32, 0);
     IrValue spaces = none;
-    for (unsigned i = 0; i < G_N_ELEMENTS(masks); i++) {
+    for (unsigned i = 0; i < G_N_ELEMENTS(MEMORY_MASKS); i++) {
         IrValue is_set =
-            emit_with(lowering, IR_NE, emit_with(lowering, IR_AND, semantics, masks[i]), 0);
+            emit_with(lowering, IR_NE, emit_with(lowering, IR_AND, semantics, MEMORY_MASKS[i]), 0);
         IrValue bit = ir_constant(lowering->draft, IR_I32, 1U << i);
         spaces = emit_binary(lowering, IR_OR, spaces, emit_select(lowering, is_set, bit, none));
     }
     return spaces;
 }
 
+// `word` is that of the memory scope, which the semantics follow.
+static IrInst read_fence(Lowering *lowering, const SpirvInst *inst, uint32_t word) {
+    IrInst fence = {.op = IR_FENCE, .scope = scope_operand(lowering, inst, word)};
+    fence.order = order_operand(lowering, inst, word + 1);
+    fence.flags = flush_flag(lowering, inst, word + 1, fence.scope);
+    if (!lowering->module->is_shader && fence.scope == SCOPE_GROUP &&
+        is_compilers_scope(lowering, inst, word)) {
+        fence.order |= ORDER_UNSTATED;
+    }
+    return fence;
+}
+
+// GLSL's subgroup barrier waits only for the active invocations, and OpenCL's for all.
 static void lower_barrier(Lowering *lowering, const SpirvInst *inst) {
-    IrInst barrier = {.op = IR_BARRIER, .scope = scope_operand(lowering, inst, 1)};
-    barrier.scope = MIN(barrier.scope, SCOPE_GROUP);
+    IrInst barrier = read_fence(lowering, inst, 2);
+    IrScope who = MIN(scope_operand(lowering, inst, 1), SCOPE_GROUP);
+    barrier.op = IR_BARRIER;
+    barrier.memory_scope = barrier.order & ORDER_UNSTATED ? who : barrier.scope;
+    barrier.scope = who;
+    if (who == SCOPE_SUBGROUP && !lowering->module->is_shader) {
+        barrier.flags |= IR_UNIFORM_CALL;
+    }
     const char *narrow = lowering->module->is_shader ? "subgroupBarrier" : "sub_group_barrier";
     IrValue spaces = fenced_spaces(lowering, inst, 3);
     lower_locate(lowering, inst, barrier.scope == SCOPE_SUBGROUP ? narrow : "barrier");
     draft_add(lowering->draft, barrier, &spaces, 1);
 }
 
-// OpenCL 1.x has no scopes, and its programs use mem_fence between groups.
 static void lower_fence(Lowering *lowering, const SpirvInst *inst) {
-    IrInst fence = {.op = IR_FENCE, .scope = scope_operand(lowering, inst, 1)};
-    fence.order = order_operand(lowering, inst, 2);
-    bool is_shader = lowering->module->is_shader;
-    if (!is_shader && fence.scope == SCOPE_GROUP &&
-        !strstr(lower_line(lowering, inst), "memory_scope")) {
-        fence.scope = SCOPE_DEVICE;
-    }
+    IrInst fence = read_fence(lowering, inst, 1);
     IrValue spaces = fenced_spaces(lowering, inst, 2);
-    lower_locate(lowering, inst, is_shader ? "memoryBarrier" : "mem_fence");
+    lower_locate(lowering, inst, lowering->module->is_shader ? "memoryBarrier" : "mem_fence");
     draft_add(lowering->draft, fence, &spaces, 1);
 }
 
@@ -162,13 +197,26 @@ static void lower_async_copy(Lowering *lowering, const SpirvInst *inst) {
     IrValue stride = emit_integer(lowering, scalar_operand(lowering, inst, 7), IR_I64, false);
     IrValue one = ir_constant(lowering->draft, IR_I64, 1);
     bool gathers = to.space == SPACE_LOCAL;
-    IrValue args[] = {to.one, from, count, gathers ? one : stride, gathers ? stride : one};
+    IrValue args[] = {to.one,
+                      from,
+                      count,
+                      gathers ? one : stride,
+                      gathers ? stride : one,
+                      scalar_operand(lowering, inst, 8)};
     IrInst copy = {.op = IR_ASYNC_COPY, .type = IR_I64, .space = to.space, .scope = SCOPE_GROUP};
     copy.imm = type_stride(to.pointee);
     lower_locate(lowering, inst,
                  stride == one ? "async_work_group_copy" : "async_work_group_strided_copy");
     IrValue event = draft_add(lowering->draft, copy, args, G_N_ELEMENTS(args));
     define_scalars(lowering, inst, &event, 1);
+}
+
+static void lower_async_wait(Lowering *lowering, const SpirvInst *inst) {
+    IrValue count = emit_integer(lowering, scalar_operand(lowering, inst, 2), IR_I32, true);
+    IrValue args[] = {scalar_operand(lowering, inst, 3), count};
+    lower_locate(lowering, inst, "wait_group_events");
+    draft_add(lowering->draft, (IrInst){.op = IR_ASYNC_WAIT, .scope = SCOPE_GROUP}, args,
+              G_N_ELEMENTS(args));
 }
 
 bool lower_synchronisation(Lowering *lowering, const SpirvInst *inst) {
@@ -189,8 +237,7 @@ bool lower_synchronisation(Lowering *lowering, const SpirvInst *inst) {
         lower_async_copy(lowering, inst);
         return true;
     case SpvOpGroupWaitEvents:
-        lower_locate(lowering, inst, "wait_group_events");
-        draft_add(lowering->draft, (IrInst){.op = IR_ASYNC_WAIT, .scope = SCOPE_GROUP}, NULL, 0);
+        lower_async_wait(lowering, inst);
         return true;
     default:
         return false;

@@ -62,7 +62,7 @@ static bool clears_what_others_count(const CheckContext *context, IrValue store,
 static bool stands_for_any_data(const CheckContext *context, const Fault *fault,
                                 bool both_by_data) {
     const Event *event = fault->event;
-    if (event->same_value)
+    if (event->is_tolerated)
         return false;
     if (updates_binned_texel(context, event) ||
         clears_what_others_count(context, event->inst, event->other) ||
@@ -132,23 +132,9 @@ static bool is_masked_by_argument(const CheckContext *context, IrValue access) {
     return false;
 }
 
-// A lane that stores the result of a subgroup's operation has waited for the others' operands.
-static bool follows_collective(const CheckContext *context, const Event *event) {
-    const IrKernel *kernel = context->kernel;
-    for (IrValue value = event->other;
-         value < event->inst && event->same_subgroup && !event->other_writes; value++)
-        if (kernel->insts[value].op == IR_COLLECTIVE && kernel->insts[value].type != IR_BOOL &&
-            flow_dominates(context->flow, kernel->insts[value].block,
-                           kernel->insts[event->inst].block))
-            return true;
-    return false;
-}
-
 // What the race hinges on; NULL if the source alone makes it.
 static const char *condition_of(const CheckContext *context, const Fault *fault) {
     const Event *event = fault->event;
-    if (event->weak_barrier != IR_NONE && !event->other_writes)
-        return "the barrier orders the two in practice, but only a fence promises it";
     if (space_of(context, event) == SPACE_GLOBAL && (event->taint & TAINT_ARGUMENT) &&
         is_masked_by_argument(context, event->inst))
         return "this depends on a mask among the arguments, which kcheck made up";
@@ -168,11 +154,7 @@ static const char *condition_of(const CheckContext *context, const Fault *fault)
 
 void race_weigh(const CheckContext *context, Fault *fault) {
     const Event *event = fault->event;
-    // In GLSL a write needs only to follow a read, with no fence between them.
-    bool follows_read = event->weak_barrier != IR_NONE && !event->other_writes &&
-                        context->source->language == LANGUAGE_GLSL;
-    if (follows_read || follows_collective(context, event) ||
-        fault_is_explained(context, event->object))
+    if (fault_is_explained(context, event->object))
         return;
     bool later_by_data = fault_rests_on_data(context, fault, event->inst);
     bool earlier_by_data = fault_rests_on_data(context, fault, event->other);
@@ -182,7 +164,7 @@ void race_weigh(const CheckContext *context, Fault *fault) {
             fault->weight = WEIGHT_WARNING;
     } else if (!follows_from_variation(context, fault) &&
                !needs_one_group_per_row(context, fault)) {
-        fault->condition = event->same_value ? NULL : condition_of(context, fault);
-        fault->weight = event->same_value || fault->condition ? WEIGHT_NOTE : WEIGHT_WARNING;
+        fault->condition = event->is_tolerated ? NULL : condition_of(context, fault);
+        fault->weight = event->is_tolerated || fault->condition ? WEIGHT_NOTE : WEIGHT_WARNING;
     }
 }

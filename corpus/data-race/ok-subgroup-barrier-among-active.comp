@@ -1,0 +1,15 @@
+// The lanes that exchange values are all active at the barrier.
+#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 256) in;
+layout(binding = 0) coherent buffer Values { uint values[]; };
+layout(binding = 1) writeonly buffer Out { uint results[]; };
+
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    if (gl_SubgroupInvocationID < 2u) {
+        values[id] = id;
+        subgroupBarrier();
+        results[id] = values[id ^ 1u];
+    }
+}

@@ -105,6 +105,7 @@ static void forget_content(const Target *target) {
     if (target->entry->patches)
         g_array_set_size(target->entry->patches, 0);
     target->entry->is_null = false;
+    target->entry->is_unset = false;
     target->entry->has_fill = false;
 }
 

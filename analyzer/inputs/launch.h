@@ -42,11 +42,13 @@ typedef struct {
     bool has_fill;    // its own fill replaces the launch's
     Fill fill;
     bool content_stated;
-    GArray *patches;     // LaunchPatch, laid over the fill in order; may be NULL
-    ImageShape image;    // texels are tightly packed: rows, then slices or layers
-    bool is_null;        // the host passes a null pointer
-    IrObjectId storage;  // whose entry holds the rest; as in IrObject
-    IrObjectId typed_by; // the view of this binding whose scalars the fill follows
+    GArray *patches;                    // LaunchPatch, laid over the fill in order; may be NULL
+    ImageShape image;                   // texels are tightly packed: rows, then slices or layers
+    bool is_null;                       // the host passes a null pointer
+    IrObjectId storage;                 // whose entry holds the rest; as in IrObject
+    IrObjectId typed_by;                // the view of this binding whose scalars the fill follows
+    bool is_unset;                      // the host leaves undefined what no patch covers
+    bool forbids_writes, forbids_reads; // as CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY do
 } LaunchObject;
 
 typedef struct {

@@ -24,6 +24,25 @@ static bool has_wrapped(const Region *region, uint64_t offset) {
     return region->size == REGION_NO_END && (uint32_t)offset >= WRAPPED_FROM;
 }
 
+// An atomic that writes also reads, unless it is a plain store.
+static void check_permission(Machine *machine, const Region *region, IrValue inst, uint32_t item,
+                             uint64_t offset, uint64_t size, bool writes) {
+    const IrInst *access = &machine->kernel->insts[inst];
+    bool reads = !writes || (access->op == IR_ATOMIC && access->kind != ATOMIC_STORE);
+    Event event = {.kind = EVENT_FORBIDDEN,
+                   .inst = inst,
+                   .object = region->object,
+                   .offset = (int64_t)offset,
+                   .size = size,
+                   .writes = writes && region->forbids_writes};
+    if (event.writes || (reads && region->forbids_reads))
+        event_record(machine, &event, item, 0);
+}
+
+static bool is_restricted(const Region *region) {
+    return region->forbids_writes || region->forbids_reads;
+}
+
 Place locate(Machine *machine, IrValue inst, uint32_t item, uint64_t pointer, uint64_t size,
              bool writes, Tag tag) {
     IrObjectId object = ir_pointer_object(pointer);
@@ -31,6 +50,8 @@ Place locate(Machine *machine, IrValue inst, uint32_t item, uint64_t pointer, ui
     uint64_t offset = (uint64_t)ir_pointer_offset(pointer);
     if (object != 0 && size <= region->size && offset <= region->size - size &&
         !has_wrapped(region, offset)) {
+        if (is_restricted(region))
+            check_permission(machine, region, inst, item, offset, size, writes);
         widen_extent(machine, object, writes, offset, offset + size);
         return (Place){region, offset + item * region->item_stride};
     }
@@ -85,7 +106,7 @@ VECTORISED static bool locate_together(Machine *machine, const uint64_t *pointer
     if (object == 0 || object != ir_pointer_object(high) || any_bits % align != 0)
         return false;
     Region *region = region_of(machine, object);
-    if (ir_pointer_offset(low) < 0 ||
+    if (is_restricted(region) || ir_pointer_offset(low) < 0 ||
         ir_pointer_offset(high) + size > MIN(region->size, WRAPPED_FROM))
         return false;
     widen_extent(machine, object, writes, ir_pointer_offset(low), ir_pointer_offset(high) + size);

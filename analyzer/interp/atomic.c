@@ -66,6 +66,8 @@ static uint64_t perform(const Atomic *atomic, uint32_t item, Place place, Tag *o
     } else if (atomic->kind == ATOMIC_UPDATE) {
         stored = combined(atomic, old, stored);
         tag = tag_join(tag, *old_tag);
+        if ((*old_tag & TAG_UNDEFINED) && place.region->space > SPACE_LOCAL)
+            event_undefined(machine, atomic->step->inst, item, *old_tag, USE_STORE);
     }
     bool changed = writes && stored != old;
     if (place.region->tracked)

@@ -40,7 +40,9 @@ static unsigned doubt_of(const Event *event) {
 }
 
 static uint64_t event_key(const Event *event) {
-    uint64_t second = event->kind == EVENT_UNDEFINED ? event->object : event->other;
+    uint64_t second = event->kind == EVENT_UNDEFINED || event->kind == EVENT_FORBIDDEN
+                          ? event->object
+                          : event->other;
     return (uint64_t)event->kind << 60 | (uint64_t)event->inst << 30 | second;
 }
 

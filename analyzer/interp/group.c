@@ -104,8 +104,12 @@ Region *group_find_region(Machine *machine, IrObjectId object) {
     if (group->regions[object])
         return group->regions[object];
     const IrObject *declared = &machine->kernel->objects[object];
-    if (declared->space != SPACE_PRIVATE && declared->space != SPACE_LOCAL)
-        return group->regions[object] = memory_region(machine->memory, object);
+    if (declared->space != SPACE_PRIVATE && declared->space != SPACE_LOCAL) {
+        Region *region = memory_region(machine->memory, object);
+        if (machine->launch->objects[region->object].is_unset)
+            region->fresh_tag = tag_for_origin(machine, true, region->object);
+        return group->regions[object] = region;
+    }
     IrObjectId storage = declared->storage ? declared->storage : object;
     if (!group->regions[storage]) {
         group->regions[storage] =

@@ -55,14 +55,17 @@ Region *region_new(Memory *memory, IrObjectId object, Tag undefined) {
         return region;
     }
     const IrObject *declared = &memory->kernel->objects[object];
+    const LaunchObject *given = &memory->launch->objects[object];
     region->space = declared->space;
+    region->forbids_writes = given->forbids_writes;
+    region->forbids_reads = given->forbids_reads;
     region->size = object_size(memory, object);
     region->tracked = declared->space != SPACE_PRIVATE && memory->flow->written[object];
     if (declared->space == SPACE_PRIVATE)
         region->item_stride = (region->size / PRIVATE_ALIGNMENT + 1) * PRIVATE_ALIGNMENT;
     if (declared->space == SPACE_PRIVATE || declared->space == SPACE_LOCAL)
         region->fresh_tag = declared->initial ? 0 : undefined;
-    else if (declared->from_host && !memory->launch->objects[object].content_stated)
+    else if (declared->from_host && !given->content_stated)
         region->fresh_tag = declared->space == SPACE_ARGUMENT ? TAINT_ARGUMENT : TAINT_DATA;
     return region;
 }

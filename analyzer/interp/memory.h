@@ -29,6 +29,7 @@ typedef struct {
     uint64_t size;
     uint64_t item_stride; // 0 unless it is private
     bool tracked;         // work-items share it, and may write it
+    bool forbids_writes, forbids_reads;
     Tag fresh_tag;
     Page **near; // the first pages, by number
     uint32_t near_count;

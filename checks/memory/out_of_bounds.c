@@ -1,6 +1,7 @@
 // out-of-bounds: accesses outside an object of known size, outside an array inside one, before the
 // start of any buffer, or through null.
 #include "analyzer/launch/knobs.h"
+#include "checks/memory/forbidden_access.h"
 #include "checks/memory/implied_length.h"
 
 #define MADE_UP "this rests on made-up contents or arguments"
@@ -237,6 +238,7 @@ void check_out_of_bounds(CheckContext *context) {
         .repeat = "this is out of bounds too",
     };
     faults_report(context, &rules);
+    report_forbidden_accesses(context);
     report_implied_overruns(context, report);
     for (IrValue value = 1; value < context->kernel->inst_count; value++)
         if (context->kernel->insts[value].op == IR_LOAD ||

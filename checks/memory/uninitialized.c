@@ -177,6 +177,9 @@ static Finding *report_use(CheckContext *context, Severity severity, IrValue ins
                      "%s memory starts undefined: set every element that is read, then "
                      "pass a barrier",
                      context->source->language == LANGUAGE_OPENCL ? "local" : "shared");
+    else if (object->from_host)
+        finding_help(finding,
+                     "the host leaves this buffer unset: fill it, or write before reading");
     else
         finding_help(finding, "give it a value on every path");
     return finding;

@@ -111,8 +111,9 @@ static bool check_argument(const SimArgument *argument, const IrObject *object, 
     const IrLayout *scalar = type_of(argument, object);
     if (kind == KIND_IMAGE)
         return INPUT_ERROR(error, "a .sim file cannot give an image");
-    if (kind != KIND_BUFFER && (argument->dump || argument->is_null || argument->no_init))
-        return INPUT_ERROR(error, "'dump', 'null' and 'noinit' are for buffers");
+    if (kind != KIND_BUFFER && (argument->dump || argument->is_null || argument->no_init ||
+                                argument->read_only || argument->write_only))
+        return INPUT_ERROR(error, "'dump', 'null', 'noinit', 'ro' and 'wo' are for buffers");
     if (argument->size % scalar->size != 0)
         return INPUT_ERROR(error, "the size is not a multiple of that of '%s'", scalar->name);
     if (kind == KIND_VALUE && argument->size < ir_layout_data_size(object->layout))
@@ -136,15 +137,23 @@ static bool apply_argument(const SimFile *sim, const SimArgument *argument, cons
     LaunchObject *entry = launch_entry(launch, id);
     g_clear_pointer(&entry->patches, g_array_unref);
     entry->is_null = argument->is_null;
+    entry->is_unset = argument->no_init;
+    entry->forbids_writes = argument->read_only;
+    entry->forbids_reads = argument->write_only;
     entry->size_stated = entry->has_size = true;
     if (object->is_unsized)
         entry->size = argument->size;
     if (object->space == SPACE_LOCAL)
         return true;
+    entry->content_stated = true;
+    if (argument->no_init) {
+        entry->has_fill = true;
+        entry->fill = FILL_ZERO;
+        return true;
+    }
     GBytes *bytes = content_of(sim, argument, type_of(argument, object), error);
     if (bytes)
         launch_state_bytes(launch, id, 0, argument->size, bytes);
-    entry->content_stated = true;
     return bytes != NULL;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t size;          // in bytes
     const IrLayout *scalar; // NULL to go by the parameter's type
     const char *fill, *range;
-    bool has_size, dump, hex, is_null, no_init;
+    bool has_size, dump, hex, is_null, no_init, read_only, write_only;
     guint first_value, value_count;
 } SimArgument;
 

@@ -81,7 +81,11 @@ static bool parse_header_word(const char *word, SimArgument *argument, GError **
         argument->is_null = true;
     } else if (g_str_equal(word, "noinit")) {
         argument->no_init = true;
-    } else if (!g_str_equal(word, "ro") && !g_str_equal(word, "wo")) {
+    } else if (g_str_equal(word, "ro")) {
+        argument->read_only = true;
+    } else if (g_str_equal(word, "wo")) {
+        argument->write_only = true;
+    } else {
         return parse_type(word, argument, error);
     }
     return true;
@@ -99,6 +103,10 @@ static bool parse_header(Scanner *scanner, GError **error) {
     }
     if (argument.is_null && (argument.has_size || argument.fill || argument.range || argument.dump))
         return INPUT_ERROR(error, "'null' goes with no size, content or dump");
+    if (argument.read_only && argument.write_only)
+        return INPUT_ERROR(error, "'ro' and 'wo' exclude each other");
+    if (argument.no_init && (argument.fill || argument.range))
+        return INPUT_ERROR(error, "'noinit' goes with no fill or range");
     if (!argument.is_null && !argument.has_size)
         return INPUT_ERROR(error, "the argument's header lacks size=BYTES");
     g_array_append_val(scanner->sim->arguments, argument);

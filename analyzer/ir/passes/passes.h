@@ -25,8 +25,28 @@ void remove_dead_code(Draft *draft);
 // Moves IR_BY_CAST from the casts to the accesses that they lead to.
 void mark_cast_accesses(Draft *draft);
 
-// Runs the passes above until they find no more to do.
-void draft_optimise(Draft *draft);
+// Whether the draft would give a valid kernel if it were finished now. Leaves it as it is.
+bool draft_validate(const Draft *draft, const char *kernel_name, GError **error);
+
+#ifdef NDEBUG
+#define VALIDATES_EACH_PASS false
+#else
+#define VALIDATES_EACH_PASS true
+#endif
+
+// One draft's way through the passes.
+typedef struct {
+    Draft *draft;
+    const char *kernel_name;
+    bool validates; // after each pass
+    GError *error;  // names the pass that left the draft invalid; the caller frees it
+} Pipeline;
+
+// Follows each pass. False, with the pipeline's error set, if the pass is found to be at fault.
+bool pipeline_passed(Pipeline *pipeline, const char *pass);
+
+// Runs the passes above until they find no more to do, or one is at fault.
+bool draft_optimise(Pipeline *pipeline);
 
 // Lays the draft out as ir.h describes, in `kernel`, which has only its arena and its name so far.
 void draft_finish(Draft *draft, IrKernel *kernel);

@@ -71,7 +71,11 @@ static void build(Lowering *lowering, const SpirvEntry *entry) {
     if (lowering->error) {
         return;
     }
-    draft_optimise(lowering->draft);
+    Pipeline pipeline = {lowering->draft, entry->name, VALIDATES_EACH_PASS, NULL};
+    if (!draft_optimise(&pipeline)) {
+        lowering->error = pipeline.error;
+        return;
+    }
     draft_finish(lowering->draft, lowering->kernel);
     restore_variable_names(lowering->kernel);
     if (lowering->kernel->object_count >= IR_MAX_OBJECTS) {

@@ -1,3 +1,4 @@
+// options: --select buffer-alias
 __kernel void checksum(__global const uint *words, __global uint *out)
 {
     size_t id = get_global_id(0);

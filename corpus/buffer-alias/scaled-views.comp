@@ -1,4 +1,5 @@
 #version 450
+// options: --select buffer-alias
 layout(local_size_x = 32) in;
 layout(std430, binding = 0) readonly buffer Scalars { float scalars[]; };
 layout(std430, binding = 0) readonly buffer Quads { vec4 quads[]; }; // expect: note[buffer-alias]

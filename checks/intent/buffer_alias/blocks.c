@@ -219,13 +219,38 @@ Finding *alias_find_loose_stride(const Region *region) {
     return finding;
 }
 
+static bool is_word_view(const View *view) {
+    return view->object->is_used && view->array->element->kind == LAYOUT_SCALAR &&
+           view->array->element->size > 1;
+}
+
+// Vectors over their scalars, records over words and anything over bytes are ways to lay out one
+// format. Two plain scalar types in use are two formats, which a mistyped binding gives as well.
+static bool is_worth_a_note(const CheckContext *context, const View *a, const View *b) {
+    return (is_word_view(a) && is_word_view(b)) || layout_is_drivers_choice(context, a->id) ||
+           layout_is_drivers_choice(context, b->id);
+}
+
+static bool find_noted_pair(const CheckContext *context, const Views *list, const View *pair[2]) {
+    for (pair[0] = list->views; pair[0] < list->views + list->count; pair[0]++)
+        for (pair[1] = pair[0] + 1; pair[1] < list->views + list->count; pair[1]++)
+            if (differ(pair[0], pair[1]) && is_worth_a_note(context, pair[0], pair[1]))
+                return true;
+    if (!context->is_named || list->count == 0)
+        return false;
+    pair[0] = list->views;
+    pair[1] = differing_from(list, pair[0]);
+    return pair[1] != NULL;
+}
+
 Finding *alias_note_blocks(const Region *region) {
-    Views list = list_views(region);
-    const View *second = list.count > 1 ? differing_from(&list, &list.views[0]) : NULL;
-    if (second == NULL)
-        return NULL;
-    const View *first = &list.views[0];
     CheckContext *context = region->context;
+    Views list = list_views(region);
+    const View *pair[2];
+    if (!find_noted_pair(context, &list, pair))
+        return NULL;
+    const View *first = pair[0];
+    const View *second = pair[1];
     Finding *finding = check_report(
         context, SEVERITY_NOTE, declaration(context, second->object),
         "'%s' and '%s' view binding %d with elements of %" PRIu64 " and %" PRIu64 " bytes",
@@ -236,6 +261,7 @@ Finding *alias_note_blocks(const Region *region) {
         layout_is_drivers_choice(context, second->id))
         offer_std430(context, finding, &list);
     else
-        finding_help(finding, "this is legal; scale each index to its own view's elements");
+        finding_help(finding, "check the binding numbers; if one buffer is meant, scale each index "
+                              "to its own view's elements");
     return finding;
 }

@@ -235,11 +235,13 @@ Finding *alias_find_mixed_scalars(const Region *region) {
     return finding;
 }
 
+// A cast is written on purpose, so this is a hint.
 Finding *alias_note_casts(const Region *region) {
     CheckContext *context = region->context;
     const IrKernel *kernel = context->kernel;
     IrValue pair[2];
-    if (context->source->language != LANGUAGE_OPENCL || !find_pair(region, IR_NOP, IR_NOP, pair))
+    if (!context->is_named || context->source->language != LANGUAGE_OPENCL ||
+        !find_pair(region, IR_NOP, IR_NOP, pair))
         return NULL;
     // A buffer of bytes is meant to be carved up.
     const IrLayout *declared = layout_sole_scalar(accessed_object(context->flow, pair[0])->layout);

@@ -1,5 +1,5 @@
 // constant-pointer: misuse of OpenCL's __constant space. This file has the casts, the count of
-// arguments and the PTX restriction; constant_size.c and constant_index.c have the rest. The casts
+// arguments and the PTX restriction; size.c and index.c have the rest. The casts
 // that Clang refuses reach the user as its errors, under this check's name.
 #include "checks/portability/constant_pointer/parts.h"
 
@@ -64,7 +64,7 @@ static void check_casts(CheckContext *context, bool *reported) {
     const IrKernel *kernel = context->kernel;
     for (IrValue value = 1; value < kernel->inst_count; value++) {
         const IrInst *inst = &kernel->insts[value];
-        if (inst->op != IR_LOAD && inst->op != IR_STORE && inst->op != IR_ATOMIC)
+        if (!ir_op_is_access(inst->op) || inst->op == IR_COPY)
             continue;
         IrObjectId id = object_behind(context, ir_arg(kernel, value, 0));
         const IrObject *object = &kernel->objects[id];
@@ -221,6 +221,7 @@ void check_constant_pointer(CheckContext *context) {
     check_casts(context, reported);
     check_argument_count(context);
     constant_check_sizes(context, reported);
-    constant_check_indexing(context, reported);
+    if (context->is_named)
+        constant_check_indexing(context, reported);
     check_ptx_restriction(context);
 }

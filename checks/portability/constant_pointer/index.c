@@ -1,5 +1,5 @@
 // constant-pointer, continued: __constant data read at places that differ by work-item. Constant
-// memory broadcasts one address at a time, so such reads take turns. One note serves a kernel.
+// memory broadcasts one address at a time, so such reads take turns. One hint serves a kernel.
 #include "checks/core/access.h"
 #include "checks/portability/constant_pointer/parts.h"
 

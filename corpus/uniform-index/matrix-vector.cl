@@ -1,13 +1,3 @@
-__kernel void multiply(__global const float *matrix, __global const float *vector,
-                       __global float *out, int columns)
-{
-    int row = get_global_id(0);
-    float sum = 0.0f;
-    for (int column = 0; column < columns; column++)
-        sum += matrix[row * columns + column] * vector[row]; // expect: warning[uniform-index] confirmed
-    out[row] = sum;
-}
-
 __kernel void multiply_sparse(__global const int *starts, __global const int *columns,
                               __global const float *values, __global const float *x,
                               __global float *y)
@@ -18,4 +8,17 @@ __kernel void multiply_sparse(__global const int *starts, __global const int *co
     for (int j = first; j < starts[row + 1]; j++)
         sum += values[first] * x[columns[j]]; // expect: warning[uniform-index] confirmed
     y[row] = sum;
+}
+
+__kernel void multiply_copied(__global const float *matrices, __global const float *vectors,
+                              __global float *out, uint lane)
+{
+    int id = get_global_id(0);
+    float own[8];
+    for (int i = 0; i < 8; i++)
+        own[i] = vectors[id * 8 + i];
+    float sum = 0.0f;
+    for (int i = 0; i < 8; i++)
+        sum += matrices[id * 8 + i] * own[lane % 8]; // expect: warning[uniform-index] confirmed
+    out[id] = sum;
 }

@@ -18,16 +18,6 @@ __kernel void one_coefficient(__global const float *in, __constant float *c, __g
     out[get_global_id(0)] = sum;
 }
 
-__kernel void listeners(__global const float *gain, __global const float *signal,
-                        __global float *heard, int n)
-{
-    int id = get_global_id(0);
-    float sum = 0.0f;
-    for (int t = 0; t < n; t++)
-        sum += gain[id] * signal[t];
-    heard[id] = sum;
-}
-
 __kernel void spread(__global const float *rows, __global const float *means, __global float *out,
                      int width)
 {
@@ -64,15 +54,4 @@ __kernel void nearest(__global const float2 *points, __global const float2 *cent
     for (int c = 0; c < n; c++)
         best = fmin(best, distance(points[id], centres[c]));
     gaps[id] = best;
-}
-
-__constant float RESPONSE[256] = {0.5f, 0.25f};
-
-__kernel void total_response(__global const float *dose, __global float *out)
-{
-    int id = get_global_id(0);
-    float sum = 0.0f;
-    for (int band = 0; band < 256; band++)
-        sum += dose[id] * RESPONSE[band];
-    out[id] = sum;
 }

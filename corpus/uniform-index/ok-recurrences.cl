@@ -46,17 +46,3 @@ __kernel void ramps(__global const float *slopes, __global float *out, int n)
         out[id * n + k] = level;
     }
 }
-
-__kernel void present_value(__global const float *payment, __global const int *years,
-                            __global float *out, float interest)
-{
-    int id = get_global_id(0);
-    float discount = 1.0f, sum = 0.0f;
-    int months = 0;
-    for (int year = 0; year < years[id]; year++) {
-        discount /= 1.0f + interest;
-        sum += payment[id] * discount;
-        months += 12;
-    }
-    out[id] = sum + months;
-}

@@ -65,7 +65,7 @@ void suspect_arrays(const Flow *flow, const FlowInduction *const *counters, GArr
         // Beside its fill, a read of the first element takes a reference or a broadcast.
         if (flow->blocks[kernel->insts[use->fill].block].loop == loop)
             continue;
-        Suspect suspect = {SHAPE_ONE_OF_MANY, use->read, counters[loop], use->fill};
+        Suspect suspect = {SHAPE_ONE_OF_MANY, use->read, counters[loop], use->fill, READING_NONE};
         g_array_append_val(suspects, suspect);
     }
 }

@@ -122,9 +122,10 @@ static void mark_explained(CheckContext *context, const Suspect *suspect) {
 static void report(CheckContext *context, const Suspect *suspect, const Sighting *sighting) {
     const IrKernel *kernel = context->kernel;
     g_autofree char *name = access_name(context->flow, ir_arg(kernel, suspect->access, 0));
-    Finding *finding = check_report(
-        context, SEVERITY_WARNING, access_position(context, suspect->access), "%s '%s'%s",
-        wordings[suspect->shape].before, name, wordings[suspect->shape].after);
+    Severity severity = suspect->reading == READING_NONE ? SEVERITY_WARNING : SEVERITY_NOTE;
+    Finding *finding =
+        check_report(context, severity, access_position(context, suspect->access), "%s '%s'%s",
+                     wordings[suspect->shape].before, name, wordings[suspect->shape].after);
     finding->verdict = VERDICT_UNCONFIRMED;
     if (suspect->counter != NULL)
         finding_relate(finding, check_position(context, suspect->counter->test, NULL),
@@ -152,12 +153,18 @@ static bool repeats(const Flow *flow, const Suspect *a, const Suspect *b) {
                                              flow_region(flow, ir_arg(kernel, b->access, 0)));
 }
 
+static gint compare_readings(gconstpointer a, gconstpointer b) {
+    return (int)((const Suspect *)a)->reading - (int)((const Suspect *)b)->reading;
+}
+
 void check_uniform_index(CheckContext *context) {
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     g_autoptr(Arena) arena = arena_new();
     report_stalled_counters(context);
     suspect_shared_stores(context->flow, suspects);
     suspect_loops(context->flow, arena, suspects);
+    // No note may stand for a warning, or use up its run. The sort is stable.
+    g_array_sort(suspects, compare_readings);
 
     const Suspect *reported[MAX_SUSPECTS];
     unsigned reported_count = 0;
@@ -167,12 +174,14 @@ void check_uniform_index(CheckContext *context) {
         bool is_repeat = false;
         for (unsigned j = 0; j < reported_count; j++)
             is_repeat |= repeats(context->flow, reported[j], suspect);
-        if (is_repeat)
+        if (is_repeat || (suspect->reading == READING_COMMON && !context->is_named))
             continue;
         if (!may_try_another(context, &tried))
             return;
         Sighting sighting = {0};
-        if (suspect_confirm(context, suspect, &sighting) == OUTCOME_CONTRADICTED)
+        Outcome outcome = suspect_confirm(context, suspect, &sighting);
+        if (outcome == OUTCOME_CONTRADICTED ||
+            (outcome == OUTCOME_UNREACHED && suspect->reading != READING_NONE))
             continue;
         report(context, suspect, &sighting);
         reported[reported_count++] = suspect;

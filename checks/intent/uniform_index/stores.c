@@ -24,7 +24,7 @@ static bool is_selective(const Flow *flow, FlowGuard guard) {
         return true;
     if (op == IR_EQ || op == IR_NE)
         return guard.holds == (op == IR_EQ);
-    return op != IR_SLT && op != IR_SLE && op != IR_ULT && op != IR_ULE;
+    return !ir_op_compares_integers(op);
 }
 
 // Whether the loop picks the iteration whose store is to stay, by a test or by leaving early.

@@ -30,8 +30,8 @@ typedef struct {
         Role role;
     } reads[MAX_READS]; // that do not follow the loop
     unsigned read_count;
-    IrValue weights;   // a read of changing weights, a phi that carries them, or IR_NONE
-    bool term_changes; // the accumulator takes in a value that follows the loop
+    unsigned weight_traits; // of the changing factors that are no item's data
+    bool term_changes;      // the accumulator takes in a value that follows the loop
     bool data_changes;
     unsigned steps_left;
 } Sum;
@@ -52,14 +52,19 @@ static bool is_addition(IrOp op) {
     return op == IR_ADD || op == IR_FADD || op == IR_SUB || op == IR_FSUB;
 }
 
+// Of the first two operands.
+static bool is_product(IrOp op) {
+    return op == IR_MUL || op == IR_FMUL || op == IR_FMA;
+}
+
 static bool is_conversion(IrOp op) {
     return op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC || op == IR_FCONVERT || op == IR_UTOF ||
            op == IR_STOF || op == IR_FNEG;
 }
 
-static bool is_comparison(IrOp op) {
-    return op == IR_FLT || op == IR_FLE || op == IR_SLT || op == IR_SLE || op == IR_ULT ||
-           op == IR_ULE;
+static bool is_ordering(IrOp op) {
+    return op == IR_FLT || op == IR_FLE ||
+           (ir_op_compares_integers(op) && op != IR_EQ && op != IR_NE);
 }
 
 // Whether `user` only passes an accumulator on, with something more folded in.
@@ -68,7 +73,7 @@ static bool folds(Sum *sum, IrValue user, IrValue accumulator) {
     const IrKernel *kernel = loop->kernel;
     IrOp op = kernel->insts[user].op;
     sum->adds |= is_addition(op) || op == IR_FMA;
-    sum->compares |= is_comparison(op);
+    sum->compares |= is_ordering(op);
     switch (op) {
     case IR_FMA:
         return ir_arg(kernel, user, 0) != accumulator && ir_arg(kernel, user, 1) != accumulator;
@@ -92,7 +97,7 @@ static bool folds(Sum *sum, IrValue user, IrValue accumulator) {
     case IR_XOR:
         return !in_chain(sum, ir_arg(kernel, user, 0)) || !in_chain(sum, ir_arg(kernel, user, 1));
     default:
-        return op == IR_SELECT || is_conversion(op) || is_comparison(op);
+        return op == IR_SELECT || is_conversion(op) || is_ordering(op);
     }
 }
 
@@ -101,7 +106,7 @@ static bool collect_chain(Sum *sum, IrValue accumulator) {
     const Loop *loop = sum->loop;
     sum->chain[sum->chain_length++] = accumulator;
     for (unsigned done = 0; done < sum->chain_length; done++) {
-        if (is_comparison(loop->kernel->insts[sum->chain[done]].op))
+        if (is_ordering(loop->kernel->insts[sum->chain[done]].op))
             continue;
         uint32_t count;
         const IrValue *users = flow_users(loop->flow, sum->chain[done], &count);
@@ -130,14 +135,15 @@ static bool is_items_data(const Loop *loop, IrValue value) {
 }
 
 // The role of operand `index` of a value that follows the loop.
-static Role operand_role(const Loop *loop, IrValue value, uint32_t index, Role role) {
+static Role operand_role(Sum *sum, IrValue value, uint32_t index, Role role) {
+    const Loop *loop = sum->loop;
     const IrKernel *kernel = loop->kernel;
     IrOp op = kernel->insts[value].op;
     if (role >= ROLE_CONDITION || op == IR_PART || op == IR_PHI || is_conversion(op))
         return role;
     if (op == IR_SELECT)
         return index == 0 ? ROLE_CONDITION : role;
-    bool scales = op == IR_MUL || op == IR_FMUL || (op == IR_FMA && index < 2) ||
+    bool scales = (is_product(op) && index < 2) ||
                   ((op == IR_FDIV || op == IR_UDIV || op == IR_SDIV) && index == 0);
     if (!scales) {
         bool follows = flow_follows(loop->flow, ir_arg(kernel, value, index), loop->id);
@@ -146,13 +152,15 @@ static Role operand_role(const Loop *loop, IrValue value, uint32_t index, Role r
     IrValue factor = ir_arg(kernel, value, 1 - index);
     if (!flow_follows(loop->flow, factor, loop->id))
         return role;
-    return is_items_data(loop, factor) ? ROLE_FACTOR : MAX(role, ROLE_WEIGHTED);
+    if (is_items_data(loop, factor))
+        return ROLE_FACTOR;
+    sum->weight_traits |= loop->flow->traits[factor];
+    return MAX(role, ROLE_WEIGHTED);
 }
 
 static void note_read(Sum *sum, IrValue read, Role role) {
     const Loop *loop = sum->loop;
     if (flow_follows(loop->flow, read, loop->id)) {
-        sum->weights = read;
         sum->data_changes |= is_items_data(loop, read) || role == ROLE_CONDITION;
     } else if (is_element_access(loop->flow, read) && sum->read_count < MAX_READS) {
         sum->reads[sum->read_count].inst = read;
@@ -177,14 +185,12 @@ static void scan(Sum *sum, IrValue value, Role role, unsigned depth) {
     if (is_read(loop, value)) {
         note_read(sum, value, role);
     } else if (inst->op == IR_PHI && inst->block == loop->flow->loops[loop->id].header) {
-        if (sum->weights == IR_NONE && loop_is_carried(loop, value))
-            sum->weights = value;
         sum->data_changes |= loop_is_carried(loop, value) &&
                              (loop->flow->traits[value] & (TRAIT_LOCAL | TRAIT_GROUP | TRAIT_DATA));
     } else {
         for (uint32_t i = 0; i < inst->arg_count; i++)
             scan(sum, ir_arg(loop->kernel, value, i),
-                 follows ? operand_role(loop, value, i, role) : role, depth + 1);
+                 follows ? operand_role(sum, value, i, role) : role, depth + 1);
     }
 }
 
@@ -214,7 +220,7 @@ static void scan_chain(Sum *sum) {
         for (uint32_t j = 0; j < (inst->op == IR_STORE ? 1 : inst->arg_count); j++) {
             bool has_role = (inst->op == IR_FMA && j < 2) || inst->op == IR_SELECT;
             scan(sum, ir_arg(loop->kernel, link, j),
-                 has_role ? operand_role(loop, link, j, ROLE_PLAIN) : ROLE_PLAIN, 0);
+                 has_role ? operand_role(sum, link, j, ROLE_PLAIN) : ROLE_PLAIN, 0);
         }
     }
     for (unsigned i = 1; i < sum->chain_length; i++)
@@ -253,14 +259,41 @@ static bool is_stepping(const Sum *sum, IrValue read) {
     return is_scaled(loop, read) && loop_only_counts(loop) && row_hint(loop, read) < ROW_DIAGONAL;
 }
 
+static bool weighs_changing_data(const Loop *loop, IrValue value) {
+    uint32_t count;
+    const IrValue *users = flow_users(loop->flow, value, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        IrOp op = loop->kernel->insts[users[i]].op;
+        for (uint32_t side = 0; side < 2 && is_product(op); side++) {
+            IrValue factor = ir_arg(loop->kernel, users[i], 1 - side);
+            if (ir_arg(loop->kernel, users[i], side) == value && is_items_data(loop, factor) &&
+                flow_follows(loop->flow, factor, loop->id))
+                return true;
+        }
+    }
+    return false;
+}
+
+// `norm += w[dy]` beside `total += w[dy] * tap` adds up the weights that the loop applies.
+static bool is_norm(const Loop *loop, IrValue read) {
+    const IrValue *leaders = loop->flow->leaders;
+    for (uint32_t i = 0; i < loop->access_count; i++) {
+        IrValue other = loop->accesses[i];
+        if (loop->kernel->insts[other].op == IR_LOAD &&
+            leaders[ir_arg(loop->kernel, other, 0)] == leaders[ir_arg(loop->kernel, read, 0)] &&
+            weighs_changing_data(loop, other))
+            return true;
+    }
+    return false;
+}
+
+// The sum takes in nothing else that changes.
 static bool repeats(const Sum *sum, IrValue read, Role role) {
-    if (sum->data_changes)
+    if (sum->data_changes || sum->term_changes)
         return false;
-    if (role == ROLE_WEIGHTED)
-        return is_data_under_weights(sum->loop, read, sum->weights);
     if (role == ROLE_CONDITION)
-        return !sum->term_changes && sum->read_count == 1 && !sum->loop->something_moves;
-    return role == ROLE_PLAIN && !sum->term_changes && !is_stepping(sum, read);
+        return sum->read_count == 1 && !sum->loop->something_moves;
+    return role == ROLE_PLAIN && !is_stepping(sum, read) && !is_norm(sum->loop, read);
 }
 
 static bool leaves_row_unread(const Loop *loop, IrValue read, Role role) {
@@ -283,32 +316,41 @@ static bool is_read_twice(const Sum *sum, unsigned index) {
     return false;
 }
 
-static bool is_lone_factor(const Sum *sum, unsigned index) {
+static Reading reading_of(const Sum *sum, unsigned index) {
     const Loop *loop = sum->loop;
     IrValue read = sum->reads[index].inst;
     Role role = sum->reads[index].role;
-    return (role == ROLE_FACTOR || role == ROLE_WEIGHTED) &&
-           !loop_region_use(loop, read)->reads_elsewhere &&
-           (is_read_twice(sum, index) || is_vector_under_rows(loop, read, sum->weights));
+    if (role != ROLE_FACTOR && role != ROLE_WEIGHTED)
+        return repeats(sum, read, role) ? READING_NONE : READING_CERTAIN;
+    const RegionUse *use = loop_region_use(loop, read);
+    Reading reading = READING_CERTAIN;
+    if (!use->reads_elsewhere)
+        reading = is_read_twice(sum, index) ? READING_NONE : reading_beside_rows(loop, read);
+    // Beside a read that moves, a fixed element is a centre or a reference.
+    if (role == ROLE_FACTOR || sum->data_changes || use->read_moves)
+        return reading;
+    Reading weighted = reading_under_weights(loop, read, sum->weight_traits);
+    return MIN(reading, weighted);
 }
 
+// Suspects the first of the reads that are hardest to explain.
 static void judge(const Sum *sum) {
     const Loop *loop = sum->loop;
-    for (unsigned i = 0; i < sum->read_count; i++) {
+    Suspect worst = {SHAPE_SUMMED, IR_NONE, loop->counter, IR_NONE, READING_CERTAIN};
+    for (unsigned i = 0; i < sum->read_count && worst.reading != READING_NONE; i++) {
         IrValue read = sum->reads[i].inst;
-        Role role = sum->reads[i].role;
-        // Beside a read that moves, a fixed element is a centre or a reference.
-        bool is_reference = loop_region_use(loop, read)->read_moves;
-        if ((repeats(sum, read, role) && !(is_reference && role != ROLE_PLAIN)) ||
-            is_lone_factor(sum, i)) {
-            loop_suspect(loop, SHAPE_SUMMED, read);
-            return;
-        }
-        if (leaves_row_unread(loop, read, role)) {
+        Reading reading = reading_of(sum, i);
+        if (reading != READING_NONE && leaves_row_unread(loop, read, sum->reads[i].role)) {
             loop_suspect(loop, SHAPE_ROW, read);
             return;
         }
+        if (reading < worst.reading) {
+            worst.access = read;
+            worst.reading = reading;
+        }
     }
+    if (worst.access != IR_NONE)
+        g_array_append_val(loop->suspects, worst);
 }
 
 static void suspect_carried(const Loop *loop, IrValue phi) {

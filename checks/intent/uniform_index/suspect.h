@@ -19,11 +19,20 @@ typedef enum {
     SHAPE_SHARED,      // every work-item stores its own value to one element
 } Shape;
 
+// How likely it is that the author meant the index to stay.
+typedef enum {
+    READING_NONE,    // the code has no sensible reading: a warning
+    READING_RARE,    // it has one, but is seldom written so: a note
+    READING_COMMON,  // it is an idiom as well as a fault: a hint
+    READING_CERTAIN, // nothing speaks for a fault
+} Reading;
+
 typedef struct {
     Shape shape;
     IrValue access;
     const FlowInduction *counter; // of the loop; may be NULL for SHAPE_SHARED
     IrValue other;                // the store that fills the array, for SHAPE_ONE_OF_MANY
+    Reading reading;
 } Suspect;
 
 // How one loop uses one region of memory.
@@ -104,15 +113,13 @@ bool spans_array(const Loop *loop, IrValue access);
 // NULL unless the loop steps a float from a negative start.
 const FlowInduction *float_window_counter(const Flow *flow, FlowLoopId loop, Arena *arena);
 
-// weights.c
+// factors.c: a read that stays in place, in a product that a loop sums.
 
-// Whether a read that stays in place is the data of a weighted sum, and not its coefficient.
-// `weights` reads or carries the other factor, or is IR_NONE if that is computed from the counter.
-bool is_data_under_weights(const Loop *loop, IrValue read, IrValue weights);
+// The other factor changes, but is no work-item's own data.
+Reading reading_under_weights(const Loop *loop, IrValue read, unsigned weight_traits);
 
-// Whether a read that stays in place is the vector of a product with the rows that `rows` reads,
-// and not their coefficient.
-bool is_vector_under_rows(const Loop *loop, IrValue read, IrValue rows);
+// The read may be the vector of a product with a matrix's rows, or a row's coefficient.
+Reading reading_beside_rows(const Loop *loop, IrValue read);
 
 // The analyses. Each adds to the loop's suspects.
 void suspect_sums(const Loop *loop);

@@ -51,6 +51,23 @@ static bool stops_at_error_directive(const Source *source) {
     return line && g_regex_match_simple("^\\s*#\\s*error\\b", line, 0, 0);
 }
 
+// A front end sees one list of macros to hide.
+static char **hidden_macros(const FrontendInput *input, const char *const *absent) {
+    g_autoptr(GStrvBuilder) hidden = g_strv_builder_new();
+    if (absent)
+        g_strv_builder_addv(hidden, (const char **)absent);
+    if (input->unlisted_macros)
+        g_strv_builder_addv(hidden, (const char **)input->unlisted_macros);
+    return g_strv_builder_end(hidden);
+}
+
+static Source *compile_hiding(Compile *compile, FrontendInput input, const char *const *absent,
+                              GError **error) {
+    g_auto(GStrv) hidden = hidden_macros(&input, absent);
+    input.absent_macros = (const char *const *)hidden;
+    return compile(&input, error);
+}
+
 static bool is_readable_text(const FrontendInput *input, GError **error) {
     if (input->size > 0 && memchr(input->text, '\0', input->size)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
@@ -64,18 +81,25 @@ Source *frontend_compile(const FrontendInput *input, GError **error) {
     Compile *compile = choose_compiler(input, error);
     if (!compile || (compile != spirv_load && !is_readable_text(input, error)))
         return NULL;
-    Source *source = compile(input, error);
+    Source *source = compile_hiding(compile, *input, input->absent_macros, error);
     if (source && input->absent_macros && *input->absent_macros &&
         stops_at_error_directive(source)) {
         // The checks can name the feature and its use, but only in code that compiles.
-        FrontendInput with_all = *input;
-        with_all.absent_macros = NULL;
         source_free(source);
-        source = compile(&with_all, error);
+        source = compile_hiding(compile, *input, NULL, error);
     }
     if (source && source->language == LANGUAGE_GLSL)
         source->metal_refusal = metal_refusal;
     return source;
+}
+
+void frontend_find_need(const FrontendInput *input, Source *source, const char *feature) {
+    if (source->api != API_OPENCL || source->from_spirv || source->version < 200 || !source->words)
+        return;
+    g_auto(GStrv) hidden = hidden_macros(input, input->absent_macros);
+    FrontendInput hiding = *input;
+    hiding.absent_macros = (const char *const *)hidden;
+    opencl_find_need(&hiding, source, feature);
 }
 
 static void compile_once(const char *path, const char *text) {

@@ -12,14 +12,19 @@ typedef struct {
     const char *api;              // "vulkan", "opengl", or NULL to go by the text
     const char *const *flags;     // NULL-terminated: "-DX=1", "-UX", "-Idir", "-cl-..."
     const char *const *prepended; // NULL-terminated files that are read first, as by -include
-    // NULL-terminated feature macros that a target lacks. "+NAME" is one that it has in their
-    // place.
-    const char *const *absent_macros;
+    // How a target differs from a device with every feature. Each list is NULL-terminated or NULL.
+    const char *const *absent_macros;   // of features that it lacks
+    const char *const *unlisted_macros; // of other extensions that it does not have
+    const char *const *defined_macros;  // "NAME" or "NAME=VALUE"
 } FrontendInput;
 
 // Source that does not compile gives a Source with errors. NULL means that kcheck could not do
 // its job, as for an unknown language or an invalid module.
 Source *frontend_compile(const FrontendInput *input, GError **error);
+
+// Adds to the needs of `source`, which `input` compiled to, if it does not compile without that
+// optional feature of OpenCL C 3.0. The feature goes by its macro, which must outlive the source.
+void frontend_find_need(const FrontendInput *input, Source *source, const char *feature);
 
 // "opencl", "glsl" or "spirv" by the end of the name, in either letter case; or NULL.
 const char *frontend_language(const char *path);

@@ -23,8 +23,17 @@ enum {
 // glslang refuses gl_WorkGroupSize without a declared size, so an open size is a specialisation.
 #define OPEN_GROUP_SIZE "local_size_x_id = 2040, local_size_y_id = 2041, local_size_z_id = 2042"
 
+typedef enum {
+    RULES_GUESSED, // by --api, or else by the version
+    RULES_VULKAN,
+    RULES_RELAXED_VULKAN, // with loose uniforms and atomic counters, as glslang's -R has them
+    RULES_OPENGL,
+} Rules;
+
 typedef struct {
     Compilation compilation;
+    Rules rules;
+    GlslTraits traits;
     GlslangJob job;
     GString *text; // the prologue and the shader
     GString *log;
@@ -94,7 +103,7 @@ static void write_text(Attempt *attempt, const char *declarations) {
     if (source_extension(source, "GL_ARB_compute_variable_group_size"))
         g_string_append(text, "#define local_size_variable " OPEN_GROUP_SIZE
                               "\n#define gl_LocalGroupSizeARB gl_WorkGroupSize\n");
-    if (attempt->job.relaxed)
+    if (source->api != API_VULKAN)
         g_string_append(text, "#undef VULKAN\n");
     for (const char *const *flag = compilation->input->flags; flag && *flag; flag++)
         append_macro(text, *flag);
@@ -162,12 +171,16 @@ static void read_errors(Source *source, const char *log) {
     }
 }
 
+static bool asks_for_newer_spirv(const GString *log) {
+    return g_regex_match_simple("SPIR-V (version|\\d)", log->str, G_REGEX_RAW, 0);
+}
+
 static void compile_text(Attempt *attempt) {
     Source *source = attempt->compilation.source;
     glslang_compile(&attempt->job, source, attempt->log);
     // Ray queries and a few other extensions need a newer SPIR-V. Recursion is an error even in
     // a function that is never called, so the check for it must see those too.
-    bool needs_newer = strstr(attempt->log->str, "SPIR-V version") != NULL;
+    bool needs_newer = asks_for_newer_spirv(attempt->log);
     attempt->job.newer_spirv |= needs_newer;
     attempt->job.keep_uncalled = strstr(attempt->log->str, "Recursion detected") != NULL;
     if (needs_newer || attempt->job.keep_uncalled) {
@@ -179,16 +192,19 @@ static void compile_text(Attempt *attempt) {
 static void run_glslang(Attempt *attempt) {
     Source *source = attempt->compilation.source;
     g_autofree char *expanded = glslang_preprocess(&attempt->job, attempt->log);
-    if (!expanded && strstr(attempt->log->str, "SPIR-V version")) {
+    if (!expanded && asks_for_newer_spirv(attempt->log)) {
         attempt->job.newer_spirv = true;
         g_string_truncate(attempt->log, 0);
         expanded = glslang_preprocess(&attempt->job, attempt->log);
     }
     if (!expanded)
         return;
-    GlslTraits traits = glsl_read_facts(source, expanded);
-    attempt->job.map_bindings =
-        attempt->job.relaxed || traits.needs_vulkan || attempt->compilation.input->api;
+    const char *stated_api = attempt->compilation.input->api;
+    attempt->traits = glsl_read_facts(source, expanded);
+    if (attempt->rules == RULES_GUESSED && !stated_api && source->api != API_VULKAN &&
+        attempt->traits.needs_spirv)
+        return; // the version misled the guess
+    attempt->job.map_bindings = attempt->job.relaxed || attempt->traits.needs_spirv || stated_api;
     // The extension needs only 400, but glslang declares its built-ins from 450 on.
     if (source_extension(source, "GL_ARB_gpu_shader_int64") && !attempt->job.is_es)
         attempt->job.version = MAX(attempt->job.version, OLDEST_INT64_VERSION);
@@ -206,17 +222,20 @@ static unsigned version_to_compile(const Compilation *compilation) {
     return MAX(written, compilation->is_es ? OLDEST_ES_VERSION : OLDEST_DESKTOP_VERSION);
 }
 
-static bool is_opengl(const Compilation *compilation) {
+static bool is_opengl(const Compilation *compilation, Rules rules) {
+    if (rules != RULES_GUESSED)
+        return rules == RULES_OPENGL;
     if (compilation->input->api)
         return strcmp(compilation->input->api, "opengl") == 0;
     return compilation->source->version != 0 &&
            compilation->source->version < OLDEST_VULKAN_VERSION;
 }
 
-static Source *compile_for(const FrontendInput *input, bool force_opengl) {
+static Source *compile_by(const FrontendInput *input, Rules rules, GlslTraits *traits) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) log = g_string_new(NULL);
-    Attempt attempt = {.compilation = text_begin(input, LANGUAGE_GLSL), .text = text, .log = log};
+    Attempt attempt = {
+        .compilation = text_begin(input, LANGUAGE_GLSL), .rules = rules, .text = text, .log = log};
     Compilation *compilation = &attempt.compilation;
     Source *source = compilation->source;
     for (const char *const *path = input->prepended; path && *path; path++)
@@ -224,17 +243,18 @@ static Source *compile_for(const FrontendInput *input, bool force_opengl) {
     attempt.job = (GlslangJob){
         .version = version_to_compile(compilation),
         .is_es = compilation->is_es,
-        .relaxed = force_opengl || is_opengl(compilation),
+        .relaxed = rules == RULES_RELAXED_VULKAN || is_opengl(compilation, rules),
         .include = include,
         .context = &attempt,
     };
     source->api = API_VULKAN;
-    if (attempt.job.relaxed)
+    if (is_opengl(compilation, rules))
         source->api = compilation->is_es ? API_GLES : API_OPENGL;
     write_text(&attempt, "");
     run_glslang(&attempt);
     if (!source->words)
         read_errors(source, log->str);
+    *traits = attempt.traits;
     return source;
 }
 
@@ -244,10 +264,17 @@ Source *glsl_compile(const FrontendInput *input, GError **error) {
                     input->api);
         return NULL;
     }
-    Source *source = compile_for(input, false);
-    if (source->errors->len == 0 || source->api != API_VULKAN || input->api)
+    GlslTraits traits = {0};
+    Source *source = compile_by(input, RULES_GUESSED, &traits);
+    if (input->api)
         return source;
-    // Vulkan forbids something in it. What OpenGL forbids as well is the shader's real error.
+    if (source->api != API_VULKAN && (traits.needs_spirv || source->errors->len > 0)) {
+        source_free(source);
+        source = compile_by(input, RULES_VULKAN, &traits);
+    }
+    if (source->errors->len == 0)
+        return source;
+    // Vulkan forbids something in it. What the looser rules forbid too is the shader's real error.
     source_free(source);
-    return compile_for(input, true);
+    return compile_by(input, traits.needs_vulkan ? RULES_RELAXED_VULKAN : RULES_OPENGL, &traits);
 }

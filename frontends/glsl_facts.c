@@ -131,13 +131,34 @@ static void declare_names(Scanner *scanner, const char *function, size_t first, 
     }
 }
 
+// GL_KHR_vulkan_glsl adds these. GL_ARB_gl_spirv has specialisation too, and the one set 0.
+static void read_qualifier(Scanner *scanner, const Word *word) {
+    static const char *const vulkan_only[] = {"push_constant", "buffer_reference", NULL};
+    static const char *const group_ids[] = {"local_size_x_id", "local_size_y_id", "local_size_z_id",
+                                            NULL};
+    bool is_set = token_is(&word->token, "set") && token_is(&word[1].token, "=");
+    // glsl.c itself spells a variable group size as a specialisation.
+    bool specialises = token_is(&word->token, "constant_id") ||
+                       (token_is_any(&word->token, group_ids) &&
+                        !source_extension(scanner->source, "GL_ARB_compute_variable_group_size"));
+    GlslTraits *traits = &scanner->traits;
+    traits->needs_vulkan |=
+        token_is_any(&word->token, vulkan_only) || (is_set && !token_is(&word[2].token, "0"));
+    traits->needs_spirv |= traits->needs_vulkan || is_set || specialises;
+}
+
+// Only Vulkan has textures apart from their samplers. In OpenGL these words may name a struct.
+static void read_uniform_type(Scanner *scanner, const Word *type) {
+    g_autofree char *name = token_text(&type->token);
+    scanner->traits.needs_spirv |= g_regex_match_simple(
+        "^(sampler(Shadow)?|[iu]?texture([123]D(MS|Rect)?|Cube|Buffer)(Array)?)$", name, 0, 0);
+}
+
 static void read_layout(Scanner *scanner, Layout *layout) {
     static const char *const packings[] = {
         [PACKING_SHARED] = "shared", [PACKING_PACKED] = "packed", [PACKING_STD140] = "std140",
         [PACKING_STD430] = "std430", [PACKING_SCALAR] = "scalar",
     };
-    static const char *const vulkan_only[] = {"push_constant", "set", "constant_id",
-                                              "buffer_reference", NULL};
     size_t first = ++scanner->next;
     skip(scanner);
     for (size_t i = first; i < scanner->next; i++) {
@@ -149,7 +170,8 @@ static void read_layout(Scanner *scanner, Layout *layout) {
             }
         }
         layout->has_binding |= token_is(&word->token, "binding");
-        scanner->traits.needs_vulkan |= token_is_any(&word->token, vulkan_only);
+        if (token_is(&word[-1].token, "(") || token_is(&word[-1].token, ","))
+            read_qualifier(scanner, word);
         scanner->source->has_group_size |= g_str_has_prefix(word->token.text, "local_size_");
     }
 }
@@ -266,8 +288,11 @@ static void read_declaration(Scanner *scanner) {
         } else {
             if (at(scanner, "{") && storage_default && name && !token_is(&name[-1].token, "struct"))
                 add_block(scanner, name, layout, storage_default);
-            if (current(scanner)->token.kind == TOKEN_NAME)
+            if (current(scanner)->token.kind == TOKEN_NAME) {
                 name = current(scanner);
+                if (storage_default && name[1].token.kind == TOKEN_NAME)
+                    read_uniform_type(scanner, name);
+            }
             skip(scanner);
         }
     }

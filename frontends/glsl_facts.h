@@ -8,7 +8,8 @@
 #define GLSL_PROTOTYPES ";"
 
 typedef struct {
-    bool needs_vulkan; // it has a layout qualifier that OpenGL lacks
+    bool needs_spirv;  // it has something that an OpenGL driver's own compiler lacks
+    bool needs_vulkan; // and that OpenGL does not take as SPIR-V either
 } GlslTraits;
 
 // Fills in the source's blocks, extensions, defaults, declarations, wide uses and group size.

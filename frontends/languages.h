@@ -8,6 +8,9 @@ Source *opencl_compile(const FrontendInput *input, GError **error);
 Source *glsl_compile(const FrontendInput *input, GError **error);
 Source *spirv_load(const FrontendInput *input, GError **error);
 
+// The work of frontend_find_need.
+void opencl_find_need(const FrontendInput *input, Source *source, const char *feature);
+
 // Gives the source a copy of a module, less the instructions that no parser can read.
 void spirv_keep(Source *source, const void *words, size_t word_count);
 

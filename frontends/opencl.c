@@ -64,6 +64,7 @@ static bool requested_version(const FrontendInput *input, unsigned *version, GEr
 typedef struct {
     unsigned version;
     bool vendor_builtins; // declare AMD's and Intel's too, from a header that is slow to parse
+    const char *const *arguments; // NULL-terminated further ones for Clang; or NULL
 } Dialect;
 
 static char **opencl_arguments(const FrontendInput *input, Dialect dialect) {
@@ -74,16 +75,17 @@ static char **opencl_arguments(const FrontendInput *input, Dialect dialect) {
     if (!dialect.vendor_builtins)
         g_strv_builder_add_many(arguments, "-fdeclare-opencl-builtins",
                                 "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2", NULL);
+    if (dialect.arguments)
+        g_strv_builder_addv(arguments, (const char **)dialect.arguments);
     g_autofree char *standard =
         g_strdup_printf("%sCL%u.%u", standard_option, version / 100, version / 10 % 10);
-    g_autofree char *device = g_strdup_printf("-D__OPENCL_VERSION__=%u", version);
+    g_autofree char *device = g_strdup_printf("-D" OPENCL_VERSION_MACRO "=%u", version);
     g_strv_builder_add_many(arguments, standard, device, NULL);
     for (const char *const *flag = input->flags; flag && *flag; flag++)
         if (!g_str_has_prefix(*flag, "-cl-") || g_strv_contains(meaningful_options, *flag))
             g_strv_builder_add(arguments, *flag);
-    for (const char *const *macro = input->absent_macros; macro && *macro; macro++)
-        if (**macro == '+')
-            g_strv_builder_add_many(arguments, "-D", *macro + 1, NULL);
+    for (const char *const *macro = input->defined_macros; macro && *macro; macro++)
+        g_strv_builder_add_many(arguments, "-D", *macro, NULL);
     for (const char *const *path = input->prepended; path && *path; path++)
         g_strv_builder_add_many(arguments, "-include", *path, NULL);
     return g_strv_builder_end(arguments);
@@ -110,12 +112,13 @@ static bool misses_vendor_builtin(const Source *source) {
     return false;
 }
 
-static Source *compile_as(const FrontendInput *input, unsigned version, GError **error) {
-    Source *source = compile_dialect(input, (Dialect){version, false}, error);
+static Source *compile_as(const FrontendInput *input, unsigned version,
+                          const char *const *arguments, GError **error) {
+    Source *source = compile_dialect(input, (Dialect){version, false, arguments}, error);
     if (!source || !misses_vendor_builtin(source))
         return source;
     source_free(source);
-    return compile_dialect(input, (Dialect){version, true}, error);
+    return compile_dialect(input, (Dialect){version, true, arguments}, error);
 }
 
 // If no version accepts the source, the one with the fewest errors is the likeliest meant.
@@ -123,7 +126,7 @@ static Source *compile_as_oldest(const FrontendInput *input, GError **error) {
     static const unsigned versions[] = {120, 200, 300};
     Source *best = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(versions) && (!best || best->errors->len > 0); i++) {
-        Source *source = compile_as(input, versions[i], error);
+        Source *source = compile_as(input, versions[i], NULL, error);
         if (!source) {
             source_free(best);
             return NULL;
@@ -139,5 +142,60 @@ Source *opencl_compile(const FrontendInput *input, GError **error) {
     unsigned version = 0;
     if (!requested_version(input, &version, error))
         return NULL;
-    return version ? compile_as(input, version, error) : compile_as_oldest(input, error);
+    return version ? compile_as(input, version, NULL, error) : compile_as_oldest(input, error);
+}
+
+// Clang's header turns these on for every SPIR target, whatever -cl-ext says.
+static const char *const header_features[] = {
+    "__opencl_c_atomic_order_seq_cst",     "__opencl_c_atomic_scope_device",
+    "__opencl_c_atomic_scope_all_devices", "__opencl_c_work_group_collective_functions",
+    "__opencl_c_read_write_images",        NULL,
+};
+
+// Compiles as OpenCL C 3.0, with the feature on or off and all else alike.
+static Source *compile_switching(const FrontendInput *input, const char *feature, bool on) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (g_strv_contains(header_features, feature)) {
+        g_strv_builder_add(builder, "-U__SPIR__");
+        for (const char *const *other = header_features; *other; other++)
+            if (on || !g_str_equal(*other, feature))
+                g_strv_builder_add_many(builder, "-D", *other, NULL);
+    }
+    // Pipes and enqueue rest on the two features of the address spaces.
+    bool is_basic = g_str_equal(feature, "__opencl_c_generic_address_space") ||
+                    g_str_equal(feature, "__opencl_c_program_scope_global_variables");
+    if (is_basic)
+        g_strv_builder_add(builder, "-cl-ext=-__opencl_c_pipes,-__opencl_c_device_enqueue");
+    g_autofree char *off = g_strconcat("-cl-ext=-", feature, NULL);
+    if (!on)
+        g_strv_builder_add(builder, off);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return compile_as(input, 300, (const char *const *)arguments, NULL);
+}
+
+static bool has_error_on_line(const Source *source, Position at) {
+    for (guint i = 0; i < source->errors->len; i++) {
+        Position other = g_array_index(source->errors, CompileError, i).at;
+        if (other.line == at.line && g_strcmp0(other.file, at.file) == 0)
+            return true;
+    }
+    return false;
+}
+
+// With the feature on, every unqualified pointer is generic, so only the compiler can tell which
+// have to be. An error counts if it goes away with the feature.
+void opencl_find_need(const FrontendInput *input, Source *source, const char *feature) {
+    Source *without = compile_switching(input, feature, false);
+    Source *with = without && without->errors->len ? compile_switching(input, feature, true) : NULL;
+    for (guint i = 0; with && i < without->errors->len; i++) {
+        const CompileError *error = &g_array_index(without->errors, CompileError, i);
+        if (has_error_on_line(with, error->at))
+            continue;
+        LanguageNeed need = {feature, error->at, ARENA_PRINTF(source->arena, "%s", error->message)};
+        need.at.file = arena_keep(source->arena, g_strdup(error->at.file));
+        g_array_append_val(source->needs, need);
+        break;
+    }
+    source_free(with);
+    source_free(without);
 }

@@ -21,6 +21,7 @@ Source *source_new(const char *path) {
     source->errors = g_array_new(false, false, sizeof(CompileError));
     source->blocks = g_array_new(false, false, sizeof(SourceBlock));
     source->extensions = g_array_new(false, false, sizeof(SourceExtension));
+    source->needs = g_array_new(false, false, sizeof(LanguageNeed));
     source->defaults = g_array_new(false, false, sizeof(SourceDefault));
     source->comments = g_array_new(false, false, sizeof(SourceComment));
     source->wide_uses = g_array_new(false, false, sizeof(WideUse));
@@ -40,6 +41,7 @@ void source_free(Source *source) {
     g_array_unref(source->errors);
     g_array_unref(source->blocks);
     g_array_unref(source->extensions);
+    g_array_unref(source->needs);
     g_array_unref(source->defaults);
     g_array_unref(source->comments);
     g_array_unref(source->wide_uses);

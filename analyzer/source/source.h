@@ -55,6 +55,21 @@ typedef struct {
     Position at;
 } SourceExtension;
 
+#define OPENCL_VERSION_MACRO "__OPENCL_VERSION__"
+
+// A macro whose value the source leaves to the device.
+typedef struct {
+    const char *name;
+    bool source_defines; // it also has a #define of that name, as for an include guard
+} TestedMacro;
+
+// An optional part of the language, without which the source does not compile.
+typedef struct {
+    const char *feature; // its macro
+    Position at;
+    const char *message; // what the compiler says there
+} LanguageNeed;
+
 // The initialiser of a loose uniform, in the syntax of --arg.
 typedef struct {
     const char *name;
@@ -147,6 +162,7 @@ struct Source {
     GArray *errors;     // CompileError
     GArray *blocks;     // SourceBlock
     GArray *extensions; // SourceExtension
+    GArray *needs;      // LanguageNeed, of those that were asked about
     GArray *defaults;   // SourceDefault
     GArray *comments;   // SourceComment, of the file and the headers that it includes
 

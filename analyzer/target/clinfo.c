@@ -1,10 +1,6 @@
 // Reads the output of `clinfo --json`. Each device in it becomes a target.
 #include "analyzer/target/profile.h"
 
-enum {
-    MAX_DEVICES = 256,
-};
-
 static const struct {
     TargetFact fact;
     const char *key;
@@ -35,6 +31,7 @@ static const struct {
     {FACT_SUBGROUP_BALLOT, {"cl_khr_subgroup_ballot"}},
     {FACT_SUBGROUP_SHUFFLE, {"cl_khr_subgroup_shuffle", "cl_intel_subgroups"}},
     {FACT_SUBGROUP_CLUSTERED, {"cl_khr_subgroup_clustered_reduce"}},
+    {FACT_SUBGROUP_VOTE, {"cl_khr_subgroup_non_uniform_vote"}},
     {FACT_GROUP_FUNCTIONS, {"__opencl_c_work_group_collective_functions"}},
     {FACT_FLOAT_ATOMIC_ADD, {"cl_ext_float_atomics"}},
     {FACT_FLOAT_ATOMIC_MIN_MAX, {"cl_ext_float_atomics"}},
@@ -45,64 +42,75 @@ static const char *text_of(const json_t *device, const char *key) {
     return text ? text : "";
 }
 
-// 120 for "OpenCL C 1.2 PoCL".
-static int64_t version_in(const char *text) {
-    const char *dot = text ? strchr(text, '.') : NULL;
-    if (!dot || dot == text || !g_ascii_isdigit(dot[-1]) || !g_ascii_isdigit(dot[1]))
-        return TARGET_UNKNOWN;
-    return 100 * (dot[-1] - '0') + 10 * (dot[1] - '0');
-}
-
 // An OpenCL 3.0 device states 1.2 in the old query, and lists the rest apart.
 static int64_t language_version(const json_t *device) {
     if (json_object_get(device, "CL_DEVICE_OPENCL_C_ALL_VERSIONS") &&
-        version_in(text_of(device, "CL_DEVICE_VERSION")) >= 300)
+        profile_version_in(text_of(device, "CL_DEVICE_VERSION")) >= 300)
         return 300;
-    return version_in(text_of(device, "CL_DEVICE_OPENCL_C_VERSION"));
+    return profile_version_in(text_of(device, "CL_DEVICE_OPENCL_C_VERSION"));
 }
 
-static void read_features(TargetProfile *profile, const json_t *device) {
-    g_auto(GStrv) extensions = g_strsplit(text_of(device, "CL_DEVICE_EXTENSIONS"), " ", -1);
+static bool read_features(const ProfileReader *reader, TargetProfile *profile,
+                          const json_t *device) {
+    profile_set_extensions(reader->set, profile, text_of(device, "CL_DEVICE_EXTENSIONS"));
     const json_t *optional = json_object_get(device, "CL_DEVICE_OPENCL_C_FEATURES");
     int64_t *facts = profile->facts;
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         bool present = false;
         for (size_t n = 0; n < G_N_ELEMENTS(features[i].names) && features[i].names[n]; n++)
-            present |= g_strv_contains((const char *const *)extensions, features[i].names[n]) ||
+            present |= g_strv_contains(profile->extensions, features[i].names[n]) ||
                        json_object_get(optional, features[i].names[n]);
         facts[features[i].fact] = present;
     }
-    facts[FACT_IMAGES] = json_is_true(json_object_get(device, "CL_DEVICE_IMAGE_SUPPORT"));
+    static const char images[] = "CL_DEVICE_IMAGE_SUPPORT";
+    if (!profile_read_feature(reader, images, json_object_get(device, images), &facts[FACT_IMAGES]))
+        return false;
     facts[FACT_INT64] |= !strstr(text_of(device, "CL_DEVICE_PROFILE"), "EMBEDDED");
-    if (version_in(text_of(device, "CL_DEVICE_OPENCL_C_VERSION")) == 200) {
+    // OpenCL C 2.0 has all that 3.0 made optional.
+    bool has_all = profile_version_in(text_of(device, "CL_DEVICE_OPENCL_C_VERSION")) == 200;
+    for (TargetFact fact = 0; fact < FACT_COUNT; fact++)
+        if (target_language_feature(fact))
+            facts[fact] = has_all || json_object_get(optional, target_language_feature(fact));
+    if (has_all) {
         facts[FACT_GROUP_FUNCTIONS] = true;
         facts[FACT_READ_WRITE_IMAGES] = facts[FACT_IMAGES];
     }
+    return true;
 }
 
-static void note_subgroup_size(TargetProfile *profile, const json_t *value) {
-    int64_t size = profile_number(value), *facts = profile->facts;
-    if (size <= 0)
-        return;
-    if (facts[FACT_SUBGROUP_MIN] == TARGET_UNKNOWN || size < facts[FACT_SUBGROUP_MIN])
-        facts[FACT_SUBGROUP_MIN] = size;
-    facts[FACT_SUBGROUP_MAX] = MAX(facts[FACT_SUBGROUP_MAX], size);
+// The value is one size, or a list of them.
+static bool read_subgroup_sizes(const ProfileReader *reader, TargetProfile *profile,
+                                const json_t *device, const char *key) {
+    const json_t *value = json_object_get(device, key);
+    int64_t *facts = profile->facts;
+    for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
+        int64_t size = 0;
+        if (!profile_read_limit(reader, key,
+                                json_is_array(value) ? json_array_get(value, i) : value, &size))
+            return false;
+        if (size <= 0)
+            continue;
+        if (facts[FACT_SUBGROUP_MIN] == TARGET_UNKNOWN || size < facts[FACT_SUBGROUP_MIN])
+            facts[FACT_SUBGROUP_MIN] = size;
+        facts[FACT_SUBGROUP_MAX] = MAX(facts[FACT_SUBGROUP_MAX], size);
+    }
+    return true;
 }
 
-static void read_limits(TargetProfile *profile, const json_t *device) {
-    // clinfo prints an error's text where a query failed, which leaves that fact unknown.
+static bool read_limits(const ProfileReader *reader, TargetProfile *profile, const json_t *device) {
+    int64_t *facts = profile->facts;
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
-        profile->facts[limits[i].fact] = profile_number(json_object_get(device, limits[i].key));
-    const json_t *extents = json_object_get(device, "CL_DEVICE_MAX_WORK_ITEM_SIZES");
-    for (unsigned axis = 0; axis < 3; axis++)
-        profile->facts[FACT_GROUP_SIZE_X + axis] = profile_number(json_array_get(extents, axis));
-    profile->facts[FACT_LANGUAGE_VERSION] = language_version(device);
-
-    const json_t *sizes = json_object_get(device, "CL_DEVICE_SUB_GROUP_SIZES_INTEL");
-    for (size_t i = 0; i < json_array_size(sizes); i++)
-        note_subgroup_size(profile, json_array_get(sizes, i));
-    note_subgroup_size(profile, json_object_get(device, "CL_DEVICE_WARP_SIZE_NV"));
-    note_subgroup_size(profile, json_object_get(device, "CL_DEVICE_WAVEFRONT_WIDTH_AMD"));
+        if (!profile_read_limit(reader, limits[i].key, json_object_get(device, limits[i].key),
+                                &facts[limits[i].fact]))
+            return false;
+    facts[FACT_LANGUAGE_VERSION] = language_version(device);
+    facts[FACT_DEVICE_VERSION] = profile_version_in(text_of(device, "CL_DEVICE_VERSION"));
+    static const char extents[] = "CL_DEVICE_MAX_WORK_ITEM_SIZES";
+    return profile_read_extents(reader, extents, json_object_get(device, extents),
+                                &facts[FACT_GROUP_SIZE_X]) &&
+           read_subgroup_sizes(reader, profile, device, "CL_DEVICE_SUB_GROUP_SIZES_INTEL") &&
+           read_subgroup_sizes(reader, profile, device, "CL_DEVICE_WARP_SIZE_NV") &&
+           read_subgroup_sizes(reader, profile, device, "CL_DEVICE_WAVEFRONT_WIDTH_AMD");
 }
 
 static void recognise_driver(TargetProfile *profile, const json_t *device) {
@@ -121,14 +129,14 @@ static bool read_device(const ProfileReader *reader, const json_t *device, const
     for (size_t i = 0; i < G_N_ELEMENTS(required); i++)
         if (!json_is_string(json_object_get(device, required[i])))
             return profile_fail(reader, "%s has no %s", place, required[i]);
-    if (reader->set->targets->len >= MAX_DEVICES)
-        return profile_fail(reader, "%s: there may be %d targets at most", place, MAX_DEVICES);
+    if (reader->set->targets->len >= MAX_TARGETS)
+        return profile_fail(reader, "%s: there may be %d targets at most", place, MAX_TARGETS);
 
     Target *target = target_new(reader->set, text_of(device, "CL_DEVICE_NAME"),
                                 text_of(device, "CL_DEVICE_VERSION"));
     TargetProfile *profile = target_open_profile(reader->set, target, API_OPENCL);
-    read_features(profile, device);
-    read_limits(profile, device);
+    if (!read_features(reader, profile, device) || !read_limits(reader, profile, device))
+        return false;
     recognise_driver(profile, device);
     profile_cite_file(reader, profile);
     target_set_add(reader->set, target);

@@ -86,6 +86,12 @@ static void append_profile(const TargetProfile *profile, GString *out) {
             shown[fact] = true;
         }
     }
+    if (!profile->extensions)
+        return;
+    g_string_append_printf(out, "  %s extensions, from %s\n", target_api_key(profile->api),
+                           profile->extensions_source);
+    for (const char *const *name = profile->extensions; *name; name++)
+        g_string_append_printf(out, "    %s\n", *name);
 }
 
 void target_set_describe(const TargetSet *set, bool in_full, GString *out) {

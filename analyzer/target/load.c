@@ -1,4 +1,4 @@
-// Turns the names given to --target into a set: built-in profiles, and files in three formats.
+// Turns the names given to --target into a set: built-in profiles, and files in four formats.
 #include "analyzer/target/profile.h"
 #include "base/bytes.h"
 #include "base/error.h"
@@ -31,6 +31,7 @@ void profile_cite_file(const ProfileReader *reader, TargetProfile *profile) {
     const char *source = arena_keep(reader->set->arena, g_strdup(reader->path));
     for (unsigned fact = 0; fact < FACT_COUNT; fact++)
         profile->sources[fact] = source;
+    profile->extensions_source = source;
 }
 
 int64_t profile_number(const json_t *value) {
@@ -46,9 +47,11 @@ static json_t *parse_json(const ProfileReader *reader, const char *text, size_t 
         return NULL;
     }
     size_t skip = byte_order_mark_size(text, size);
+    // A driver's strings come in any encoding.
+    g_autofree char *valid = g_utf8_make_valid(size ? text + skip : "", (gssize)(size - skip));
     json_error_t problem;
     // vulkaninfo prints integers up to 2^64 - 1, which Jansson's own would not hold.
-    json_t *root = json_loadb(text + skip, size - skip, JSON_DECODE_INT_AS_REAL, &problem);
+    json_t *root = json_loads(valid, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root) {
         g_autofree char *reason = g_utf8_make_valid(problem.text, -1);
         g_set_error(reader->error, ERROR_DOMAIN, ERROR_INPUT, "%s:%d:%d: not valid JSON: %s",
@@ -68,10 +71,7 @@ Target *target_read_builtin(TargetSet *set, const char *name) {
     return NULL;
 }
 
-static bool read_text(const ProfileReader *reader, const char *text, size_t size) {
-    json_auto_t *root = parse_json(reader, text, size);
-    if (!root)
-        return false;
+static bool read_root(const ProfileReader *reader, json_t *root) {
     if (json_object_get(root, "kcheck-profile")) {
         Target *target = profile_read_own(reader, root);
         if (target)
@@ -80,6 +80,8 @@ static bool read_text(const ProfileReader *reader, const char *text, size_t size
     }
     if (json_object_get(root, "platforms"))
         return profile_read_clinfo(reader, root);
+    if (json_object_get(root, "capabilities") && json_object_get(root, "profiles"))
+        return profile_read_vulkan_profiles(reader, root);
     if (json_object_get(root, "capabilities") ||
         json_object_get(root, "VkPhysicalDeviceProperties"))
         return profile_read_vulkaninfo(reader, root);
@@ -87,26 +89,32 @@ static bool read_text(const ProfileReader *reader, const char *text, size_t size
                                 "and a profile of your own needs the key \"kcheck-profile\": 1");
 }
 
-static bool fail_unknown_name(const ProfileReader *reader) {
+static void fail_unknown_name(const ProfileReader *reader) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", builtins[i].name);
     g_set_error(reader->error, ERROR_DOMAIN, ERROR_INPUT,
                 "unknown target '%s': there is no such file, and the built-in targets are %s",
                 reader->path, names->str);
-    return false;
 }
 
-static bool read_file(const ProfileReader *reader) {
+json_t *profile_load_json(const ProfileReader *reader) {
     g_autoptr(GString) text = g_string_new(NULL);
     int cause = read_file_up_to(reader->path, MAX_FILE_SIZE, text);
     if (cause == ENOENT)
-        return fail_unknown_name(reader);
-    if (cause)
-        return profile_fail(reader, "%s", g_strerror(cause));
-    if (text->len > MAX_FILE_SIZE)
-        return profile_fail(reader, "a profile may hold %d MiB at most", MAX_FILE_SIZE >> 20);
-    return read_text(reader, text->str, text->len);
+        fail_unknown_name(reader);
+    else if (cause)
+        profile_fail(reader, "%s", g_strerror(cause));
+    else if (text->len > MAX_FILE_SIZE)
+        profile_fail(reader, "a profile may hold %d MiB at most", MAX_FILE_SIZE >> 20);
+    else
+        return parse_json(reader, text->str, text->len);
+    return NULL;
+}
+
+static bool read_file(const ProfileReader *reader) {
+    json_auto_t *root = profile_load_json(reader);
+    return root && read_root(reader, root);
 }
 
 TargetSet *target_set_load(const char *const *names, GError **error) {
@@ -126,7 +134,9 @@ TargetSet *target_set_load(const char *const *names, GError **error) {
 
 TargetSet *target_set_parse(const char *path, const char *text, size_t size, GError **error) {
     TargetSet *set = target_set_new(true);
-    if (read_text(&(ProfileReader){set, path, error}, text, size))
+    ProfileReader reader = {set, path, error};
+    json_auto_t *root = parse_json(&reader, text, size);
+    if (root && read_root(&reader, root))
         return set;
     target_set_free(set);
     return NULL;

@@ -30,6 +30,19 @@ static TargetFact fact_by_key(const char *key) {
     return fact;
 }
 
+static bool read_extensions(const ProfileReader *reader, const char *place, TargetProfile *profile,
+                            const json_t *value) {
+    if (profile->api != API_OPENCL)
+        return profile_fail(reader, "%s: only opencl has extensions", place);
+    if (json_is_null(value))
+        profile->extensions = NULL;
+    else if (json_is_string(value))
+        profile_set_extensions(reader->set, profile, json_string_value(value));
+    else
+        return profile_fail(reader, "%s.extensions must be a string of names, or null", place);
+    return true;
+}
+
 // A group holds facts that were read in one source.
 static bool read_group(const ProfileReader *reader, const char *place, TargetProfile *profile,
                        json_t *group) {
@@ -46,6 +59,12 @@ static bool read_group(const ProfileReader *reader, const char *place, TargetPro
     json_object_foreach(group, key, value) {
         if (value == stated)
             continue;
+        if (g_str_equal(key, "extensions")) {
+            if (!read_extensions(reader, place, profile, value))
+                return false;
+            profile->extensions_source = source;
+            continue;
+        }
         TargetFact fact = fact_by_key(key);
         if (fact == FACT_COUNT)
             return profile_fail(reader, "%s: unknown fact '%s'; docs/targets.md lists the facts",
@@ -57,8 +76,8 @@ static bool read_group(const ProfileReader *reader, const char *place, TargetPro
     return true;
 }
 
-static bool read_api(const ProfileReader *reader, Target *target, Api api, json_t *groups) {
-    TargetProfile *profile = target_open_profile(reader->set, target, api);
+static bool read_groups(const ProfileReader *reader, TargetProfile *profile, json_t *groups) {
+    Api api = profile->api;
     if (!json_is_array(groups))
         return read_group(reader, target_api_key(api), profile, groups);
     for (size_t i = 0; i < json_array_size(groups); i++) {
@@ -66,6 +85,16 @@ static bool read_api(const ProfileReader *reader, Target *target, Api api, json_
         if (!read_group(reader, place, profile, json_array_get(groups, i)))
             return false;
     }
+    return true;
+}
+
+static bool read_api(const ProfileReader *reader, Target *target, Api api, json_t *groups) {
+    TargetProfile *profile = target_open_profile(reader->set, target, api);
+    TargetProfile base = *profile;
+    if (!read_groups(reader, profile, groups))
+        return false;
+    if (base.extensions && profile->extensions == base.extensions)
+        profile_list_gained_features(reader->set, profile, &base);
     return true;
 }
 

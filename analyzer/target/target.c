@@ -66,10 +66,16 @@ TargetProfile *target_open_profile(TargetSet *set, Target *target, Api api) {
     return target->profiles[api];
 }
 
+static bool profiles_agree(const TargetProfile *a, const TargetProfile *b) {
+    return memcmp(a->facts, b->facts, sizeof a->facts) == 0 &&
+           (a->extensions && b->extensions ? g_strv_equal(a->extensions, b->extensions)
+                                           : a->extensions == b->extensions);
+}
+
 static bool targets_agree(const Target *a, const Target *b) {
     for (unsigned api = 0; api < TARGET_API_COUNT; api++) {
         const TargetProfile *left = a->profiles[api], *right = b->profiles[api];
-        if (left && right && memcmp(left->facts, right->facts, sizeof left->facts) != 0)
+        if (left && right && !profiles_agree(left, right))
             return false;
     }
     return true;

@@ -24,6 +24,8 @@ typedef struct {
     Api api;
     int64_t facts[FACT_COUNT];
     const char *sources[FACT_COUNT]; // where each figure was read, or NULL
+    const char *const *extensions;   // all of an OpenCL device's, NULL-terminated; or NULL
+    const char *extensions_source;
 } TargetProfile;
 
 typedef struct {
@@ -42,7 +44,8 @@ typedef struct TargetSet {
 // gives the desktop vendors. A file may describe several devices.
 TargetSet *target_set_load(const char *const *names, GError **error);
 
-// The same for the bytes of one file: `clinfo --json`, `vulkaninfo --json` or a kcheck profile.
+// The same for the bytes of one file: `clinfo --json`, `vulkaninfo --json`, Vulkan Profiles
+// or a kcheck profile.
 TargetSet *target_set_parse(const char *path, const char *text, size_t size, GError **error);
 
 TargetSet *target_set_builtin(void); // every built-in target
@@ -65,18 +68,24 @@ const char *target_fact_title(TargetFact fact); // "double precision"
 bool target_fact_is_feature(TargetFact fact);
 const char *target_api_key(Api api); // "opencl", "vulkan", "opengl", "gles"
 
-// Targets that see the same source after preprocessing.
+// The macro of an optional part of OpenCL C 3.0 that no extension gives; NULL for other facts.
+const char *target_language_feature(TargetFact fact);
+
+// Whether the name is that of an OpenCL extension that is not Khronos's own.
+bool target_is_vendor_macro(const char *macro);
+
+// Targets that see the same source after preprocessing. Each list is NULL-terminated, and holds
+// only macros that the source tests.
 typedef struct {
-    TargetSet *targets;   // borrows from the whole set
-    char **absent_macros; // NULL-terminated; empty for the compilation with every feature on
+    TargetSet *targets; // borrows from the whole set
+    char **lacked;      // of features that they lack
+    char **unlisted;    // of other extensions that they do not have
+    char **defined;     // "NAME" or "NAME=VALUE"
 } TargetVariant;
 
-typedef bool MacroTest(const void *context, const char *macro);
-
-// Splits the set by the feature macros that a target lacks and the source tests. Gives at least
-// one TargetVariant, and the array frees them. Check each against its own compilation.
-GPtrArray *target_set_variants(const TargetSet *set, Api api, MacroTest *is_tested,
-                               const void *context);
+// Splits the set by how its targets define `macros`, each a TestedMacro. Gives at least one
+// TargetVariant, and the array frees them. Check each against its own compilation.
+GPtrArray *target_set_variants(const TargetSet *set, Api api, const GArray *macros);
 
 // The text of `kcheck list targets`: a table of the set's main facts. With `in_full`, every
 // known fact and its source.

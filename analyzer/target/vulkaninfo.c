@@ -1,5 +1,5 @@
-// Reads the output of `vulkaninfo --json`, which describes one device.
-#include "analyzer/target/profile.h"
+// Reads Vulkan's structs of features and properties, as `vulkaninfo --json` writes them.
+#include "analyzer/target/vulkan.h"
 
 enum {
     // capabilities, device, properties, VkPhysicalDeviceProperties, limits, and the key itself
@@ -22,6 +22,9 @@ static const struct {
     {FACT_STORAGE16, "storageBuffer16BitAccess"},
     {FACT_FLOAT_ATOMIC_ADD, "shaderBufferFloat32AtomicAdd"},
     {FACT_FLOAT_ATOMIC_MIN_MAX, "shaderBufferFloat32AtomicMinMax"},
+    {FACT_BUFFER_REFERENCES, "bufferDeviceAddress"},
+    {FACT_SCALAR_LAYOUT, "scalarBlockLayout"},
+    {FACT_SHARED_BLOCKS, "workgroupMemoryExplicitLayout"},
     {FACT_LOCAL_MEMORY, "maxComputeSharedMemorySize"},
     {FACT_GROUP_SIZE, "maxComputeWorkGroupInvocations"},
     {FACT_SUBGROUP_MIN, "minSubgroupSize"},
@@ -41,10 +44,12 @@ static const struct {
     int64_t bit;
 } subgroup_flags[] = {
     {FACT_SUBGROUPS, "VK_SUBGROUP_FEATURE_BASIC_BIT", 0x01},
+    {FACT_SUBGROUP_VOTE, "VK_SUBGROUP_FEATURE_VOTE_BIT", 0x02},
     {FACT_SUBGROUP_ARITHMETIC, "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", 0x04},
     {FACT_SUBGROUP_BALLOT, "VK_SUBGROUP_FEATURE_BALLOT_BIT", 0x08},
     {FACT_SUBGROUP_SHUFFLE, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT", 0x10},
     {FACT_SUBGROUP_CLUSTERED, "VK_SUBGROUP_FEATURE_CLUSTERED_BIT", 0x40},
+    {FACT_SUBGROUP_QUAD, "VK_SUBGROUP_FEATURE_QUAD_BIT", 0x80},
 };
 
 // A key keeps its name when its extension joins the core, while the struct around it does not.
@@ -64,50 +69,105 @@ static bool is_text(const json_t *value, const char *text) {
     return g_strcmp0(json_string_value(value), text) == 0;
 }
 
-// Flags are a list of names, or a number in older output.
-static bool has_flag(const json_t *flags, const char *name, int64_t bit) {
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (is_text(json_array_get(flags, i), name))
+static void raise_fact(int64_t *fact, int64_t value) {
+    *fact = MAX(*fact, value);
+}
+
+static bool lists(const json_t *names, const char *name) {
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (is_text(json_array_get(names, i), name))
             return true;
-    return profile_number(flags) > 0 && (profile_number(flags) & bit);
+    return false;
 }
 
-static void read_subgroups(TargetProfile *profile, json_t *root) {
-    for (TargetFact fact = FACT_SUBGROUP_MIN; fact <= FACT_SUBGROUP_MAX; fact++)
-        if (profile->facts[fact] <= 0)
-            profile->facts[fact] = profile_number(find(root, "subgroupSize"));
-    const json_t *flags = find(root, "subgroupSupportedOperations");
-    if (!flags)
-        flags = find(root, "supportedOperations");
-    for (size_t i = 0; flags && i < G_N_ELEMENTS(subgroup_flags); i++)
-        profile->facts[subgroup_flags[i].fact] =
-            has_flag(flags, subgroup_flags[i].name, subgroup_flags[i].bit);
+// Flags are a list of names, or a number in older output.
+static bool read_subgroup_flags(const ProfileReader *reader, const char *key, const json_t *flags,
+                                VulkanFacts *stated) {
+    int64_t bits = 0;
+    if (!json_is_array(flags) && !profile_read_limit(reader, key, flags, &bits))
+        return false;
+    for (size_t i = 0; bits != TARGET_UNKNOWN && i < G_N_ELEMENTS(subgroup_flags); i++)
+        raise_fact(&stated->facts[subgroup_flags[i].fact],
+                   (bits & subgroup_flags[i].bit) || lists(flags, subgroup_flags[i].name));
+    return true;
 }
 
-bool profile_read_vulkaninfo(const ProfileReader *reader, json_t *root) {
-    json_t *properties = find(root, "VkPhysicalDeviceProperties");
+static bool read_member(const ProfileReader *reader, const char *key, const json_t *value,
+                        VulkanFacts *stated) {
+    int64_t numbers[3] = {TARGET_UNKNOWN, TARGET_UNKNOWN, TARGET_UNKNOWN};
+    bool done = true;
+    if (g_str_equal(key, "subgroupSupportedOperations") || g_str_equal(key, "supportedOperations"))
+        return read_subgroup_flags(reader, key, value, stated);
+    if (g_str_equal(key, "subgroupSize")) {
+        done = profile_read_limit(reader, key, value, numbers);
+        raise_fact(&stated->subgroup_size, numbers[0]);
+    } else if (g_str_equal(key, "maxComputeWorkGroupSize")) {
+        done = profile_read_extents(reader, key, value, numbers);
+        for (unsigned axis = 0; axis < 3; axis++)
+            raise_fact(&stated->facts[FACT_GROUP_SIZE_X + axis], numbers[axis]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (!g_str_equal(key, keys[i].key))
+            continue;
+        done = target_fact_is_feature(keys[i].fact)
+                   ? profile_read_feature(reader, key, value, numbers)
+                   : profile_read_limit(reader, key, value, numbers);
+        raise_fact(&stated->facts[keys[i].fact], numbers[0]);
+    }
+    return done;
+}
+
+static bool read_members(const ProfileReader *reader, json_t *object, VulkanFacts *stated,
+                         unsigned depth) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, key, value) {
+        if (!read_member(reader, key, value, stated) ||
+            (depth > 1 && !read_members(reader, value, stated, depth - 1)))
+            return false;
+    }
+    return true;
+}
+
+VulkanFacts vulkan_no_facts(void) {
+    VulkanFacts none = {.subgroup_size = TARGET_UNKNOWN};
+    for (TargetFact fact = 0; fact < FACT_COUNT; fact++)
+        none.facts[fact] = TARGET_UNKNOWN;
+    return none;
+}
+
+bool vulkan_read_structs(const ProfileReader *reader, json_t *object, VulkanFacts *stated) {
+    return read_members(reader, object, stated, MAX_DEPTH);
+}
+
+bool vulkan_add_device(const ProfileReader *reader, const char *name, json_t *structs,
+                       const VulkanFacts *stated) {
+    json_t *properties = find(structs, "VkPhysicalDeviceProperties");
     if (!json_is_object(json_object_get(properties, "limits")))
         return profile_fail(reader, "VkPhysicalDeviceProperties.limits is missing");
-    if (!json_is_object(find(root, "VkPhysicalDeviceFeatures")))
+    if (!json_is_object(find(structs, "VkPhysicalDeviceFeatures")))
         return profile_fail(reader, "VkPhysicalDeviceFeatures is missing");
 
-    const char *name = json_string_value(json_object_get(properties, "deviceName"));
-    const char *driver = json_string_value(find(root, "driverInfo"));
-    g_autofree char *file_name = g_filename_display_basename(reader->path);
-    Target *target = target_new(reader->set, name ? name : file_name, driver ? driver : "");
+    const char *own_name = json_string_value(json_object_get(properties, "deviceName"));
+    const char *driver = json_string_value(find(structs, "driverInfo"));
+    Target *target = target_new(reader->set, own_name ? own_name : name, driver ? driver : "");
     TargetProfile *profile = target_open_profile(reader->set, target, API_VULKAN);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const json_t *value = find(root, keys[i].key);
-        profile->facts[keys[i].fact] = target_fact_is_feature(keys[i].fact)
-                                           ? json_is_true(value) || profile_number(value) > 0
-                                           : profile_number(value);
-    }
-    const json_t *extents = find(properties, "maxComputeWorkGroupSize");
-    for (unsigned axis = 0; axis < 3; axis++)
-        profile->facts[FACT_GROUP_SIZE_X + axis] = profile_number(json_array_get(extents, axis));
-    read_subgroups(profile, root);
-    profile->facts[FACT_TRANSLATES_TO_METAL] = is_text(find(root, "driverName"), "MoltenVK");
+    memcpy(profile->facts, stated->facts, sizeof profile->facts);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (target_fact_is_feature(keys[i].fact))
+            raise_fact(&profile->facts[keys[i].fact], false);
+    for (TargetFact fact = FACT_SUBGROUP_MIN; fact <= FACT_SUBGROUP_MAX; fact++)
+        if (profile->facts[fact] <= 0)
+            profile->facts[fact] = stated->subgroup_size;
+    profile->facts[FACT_TRANSLATES_TO_METAL] = is_text(find(structs, "driverName"), "MoltenVK");
     profile_cite_file(reader, profile);
     target_set_add(reader->set, target);
     return true;
+}
+
+bool profile_read_vulkaninfo(const ProfileReader *reader, json_t *root) {
+    g_autofree char *file_name = g_filename_display_basename(reader->path);
+    VulkanFacts stated = vulkan_no_facts();
+    return vulkan_read_structs(reader, root, &stated) &&
+           vulkan_add_device(reader, file_name, root, &stated);
 }

@@ -7,13 +7,20 @@ const TargetProfile *affected_profile(const CheckContext *context, unsigned inde
     return target_profile(context->targets, index, context->source->api);
 }
 
+// A target with no images at all is told so, and not that it has too few.
+static bool is_known(const TargetProfile *profile, TargetFact fact) {
+    bool counts_images = fact == FACT_STORAGE_IMAGES || fact == FACT_SAMPLED_IMAGES;
+    return profile->facts[fact] != TARGET_UNKNOWN &&
+           !(counts_images && target_lacks(profile, FACT_IMAGES));
+}
+
 // The TargetProfiles that fall short. `recount` may be NULL.
 static GPtrArray *falling_short(const CheckContext *context, Requirement need,
                                 const Recount *recount) {
     GPtrArray *profiles = g_ptr_array_new();
     for (unsigned i = 0; i < context->targets->targets->len; i++) {
         const TargetProfile *profile = affected_profile(context, i);
-        if (!profile || profile->facts[need.fact] == TARGET_UNKNOWN)
+        if (!profile || !is_known(profile, need.fact))
             continue;
         bool recounts = recount && target_has(profile, recount->quirk);
         if ((uint64_t)profile->facts[need.fact] < (recounts ? recount->amount : need.amount))
@@ -25,6 +32,23 @@ static GPtrArray *falling_short(const CheckContext *context, Requirement need,
 bool affected_any(const CheckContext *context, Requirement need) {
     g_autoptr(GPtrArray) profiles = falling_short(context, need, NULL);
     return profiles->len > 0;
+}
+
+bool affected_is_named(const CheckContext *context, const char *target, unsigned first) {
+    for (unsigned i = first; i < context->findings->len; i++) {
+        const Finding *finding = context->findings->pdata[i];
+        if (g_ptr_array_find_with_equal_func(finding->targets, target, g_str_equal, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool affected_any_other(const CheckContext *context, Requirement need, unsigned first) {
+    g_autoptr(GPtrArray) profiles = falling_short(context, need, NULL);
+    for (unsigned i = 0; i < profiles->len; i++)
+        if (!affected_is_named(context, ((const TargetProfile *)profiles->pdata[i])->target, first))
+            return true;
+    return false;
 }
 
 Severity affected_severity(const CheckContext *context, bool opted_in) {

@@ -17,6 +17,12 @@ const TargetProfile *affected_profile(const CheckContext *context, unsigned inde
 
 bool affected_any(const CheckContext *context, Requirement need);
 
+// The same, less the targets that the findings from index `first` on have named already.
+bool affected_any_other(const CheckContext *context, Requirement need, unsigned first);
+
+// Whether one of those findings names the target.
+bool affected_is_named(const CheckContext *context, const char *target, unsigned first);
+
 // An error if the user named the targets. Otherwise a note if the source opted in, or a warning.
 Severity affected_severity(const CheckContext *context, bool opted_in);
 

@@ -40,11 +40,35 @@ static uint64_t shared_size(const IrLayout *layout, bool padded) {
     }
 }
 
+// Padding after the last member needs no room.
+static uint64_t block_size(const IrLayout *layout) {
+    if (layout->kind != LAYOUT_STRUCT)
+        return layout->size;
+    uint64_t end = 0;
+    for (uint64_t i = 0; i < layout->count; i++)
+        end = MAX(end, layout->members[i].offset + layout->members[i].layout->size);
+    return end;
+}
+
+// Shared blocks overlap, so only the largest that the shader uses takes room.
+static bool is_largest_shared_block(const IrKernel *kernel, IrObjectId id) {
+    IrObjectId largest = 0;
+    for (IrObjectId other = 1; other < kernel->object_count; other++) {
+        const IrObject *object = &kernel->objects[other];
+        if (object->is_used && object->storage == kernel->objects[id].storage &&
+            (!largest || block_size(object->layout) > block_size(kernel->objects[largest].layout)))
+            largest = other;
+    }
+    return largest == id;
+}
+
 static uint64_t local_size(const CheckContext *context, IrObjectId id, bool padded) {
     const IrObject *object = &context->kernel->objects[id];
     const Launch *launch = stated_launch(context);
-    if (object->space != SPACE_LOCAL || object->storage != id)
+    if (object->space != SPACE_LOCAL)
         return 0;
+    if (ir_module_has_capability(context->module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR))
+        return is_largest_shared_block(context->kernel, id) ? block_size(object->layout) : 0;
     if (object->from_host)
         return launch && launch->objects[id].size_stated ? launch->objects[id].size : 0;
     if (!object->is_used)
@@ -107,14 +131,15 @@ static bool some_target_allows(const CheckContext *context, TargetFact fact, uin
 }
 
 // A declared size is the author's choice of devices, as long as it leaves any.
-static Finding *report_group_size(CheckContext *context, TargetFact fact, uint64_t amount,
-                                  const uint32_t *size) {
+static void report_group_size(CheckContext *context, TargetFact fact, uint64_t amount,
+                              const uint32_t *size, unsigned first) {
     Requirement need = {fact, amount, some_target_allows(context, fact, amount)};
-    if (!affected_any(context, need))
-        return NULL;
-    return affected_report(context, need, place_of_group_size(context),
-                           "'%s' has %" PRIu64 " %s (%u x %u x %u)", context->kernel->name, amount,
-                           target_fact_title(fact), size[0], size[1], size[2]);
+    if (!affected_any_other(context, need, first))
+        return;
+    Finding *finding = affected_report(
+        context, need, place_of_group_size(context), "'%s' has %" PRIu64 " %s (%u x %u x %u)",
+        context->kernel->name, amount, target_fact_title(fact), size[0], size[1], size[2]);
+    finding_help(finding, "use a smaller group, and let each work-item handle more elements");
 }
 
 static void check_group_size(CheckContext *context) {
@@ -122,12 +147,10 @@ static void check_group_size(CheckContext *context) {
     const Launch *launch = stated_launch(context);
     if (size[0] == 0 && context->targets->named && launch && launch->local_stated)
         size = launch->local_size;
-    Finding *finding =
-        report_group_size(context, FACT_GROUP_SIZE, (uint64_t)size[0] * size[1] * size[2], size);
-    for (unsigned axis = 0; axis < 3 && !finding; axis++)
-        finding = report_group_size(context, FACT_GROUP_SIZE_X + axis, size[axis], size);
-    if (finding)
-        finding_help(finding, "use a smaller group, and let each work-item handle more elements");
+    unsigned first = context->findings->len;
+    report_group_size(context, FACT_GROUP_SIZE, (uint64_t)size[0] * size[1] * size[2], size, first);
+    for (unsigned axis = 0; axis < 3; axis++)
+        report_group_size(context, FACT_GROUP_SIZE_X + axis, size[axis], size, first);
 }
 
 static void check_argument_bytes(CheckContext *context) {
@@ -153,14 +176,6 @@ static void check_argument_bytes(CheckContext *context) {
         finding_relate(finding, place_of_object(context, largest), "'%s' takes %" PRIu64 " bytes",
                        kernel->objects[largest].name, largest_size);
     finding_help(finding, "pass large values in a buffer");
-}
-
-// Padding after the last member needs no room.
-static uint64_t block_size(const IrLayout *layout) {
-    uint64_t end = 0;
-    for (uint64_t i = 0; layout->kind == LAYOUT_STRUCT && i < layout->count; i++)
-        end = MAX(end, layout->members[i].offset + layout->members[i].layout->size);
-    return end;
 }
 
 static void check_block_size(CheckContext *context, IrObjectId id) {
@@ -194,7 +209,7 @@ static TargetFact counted_by(const CheckContext *context, const IrObject *object
     return object->block && object->space == SPACE_CONSTANT ? FACT_UNIFORM_BUFFERS : FACT_COUNT;
 }
 
-static bool check_resource_count(CheckContext *context, TargetFact fact) {
+static void check_resource_count(CheckContext *context, TargetFact fact) {
     const IrKernel *kernel = context->kernel;
     bool *counted = g_new0(bool, kernel->object_count);
     uint64_t count = 0;
@@ -210,17 +225,17 @@ static bool check_resource_count(CheckContext *context, TargetFact fact) {
     g_free(counted);
     Requirement need = {fact, count, false};
     if (!affected_any(context, need))
-        return false;
+        return;
     Finding *finding =
         affected_report(context, need, place_of_kernel(context), "'%s' uses %" PRIu64 " %s",
                         kernel->name, count, target_fact_title(fact));
     finding_relate(finding, place_of_object(context, last), "one of them");
     finding_help(finding, "merge some of them, or split the kernel");
-    return true;
 }
 
 // Vulkan limits the number of a descriptor set, and OpenGL that of a storage block's binding.
-static void check_highest_slot(CheckContext *context) {
+// Targets that a finding from index `first` on names have been told enough.
+static void check_highest_slot(CheckContext *context, unsigned first) {
     bool is_vulkan = context->source->api == API_VULKAN;
     int64_t highest = -1;
     IrObjectId holder = 0;
@@ -231,33 +246,31 @@ static void check_highest_slot(CheckContext *context) {
         if ((is_vulkan ? kind != FACT_COUNT : kind == FACT_STORAGE_BUFFERS) && slot > highest)
             holder = id, highest = slot;
     }
-    if (!holder)
-        return;
     TargetFact fact = is_vulkan ? FACT_DESCRIPTOR_SETS : FACT_STORAGE_BINDINGS;
+    Requirement need = {fact, highest + 1, false};
+    if (!holder || !affected_any_other(context, need, first))
+        return;
     Finding *finding = affected_report(
-        context, (Requirement){fact, highest + 1, false}, place_of_object(context, holder),
-        "%s = %" PRId64 " needs %" PRId64 " %s", is_vulkan ? "set" : "binding", highest,
-        highest + 1, target_fact_title(fact));
-    if (finding)
-        finding_help(finding, "number them from 0, without gaps");
+        context, need, place_of_object(context, holder), "%s = %" PRId64 " needs %" PRId64 " %s",
+        is_vulkan ? "set" : "binding", highest, highest + 1, target_fact_title(fact));
+    finding_help(finding, "number them from 0, without gaps");
 }
 
-// Images that a target lacks altogether are unsupported-feature's finding.
 static void check_resources(CheckContext *context) {
     // Only the host knows how many there are in an unsized array of them.
     if (ir_module_has_capability(context->module, SpvCapabilityRuntimeDescriptorArray)) {
-        check_highest_slot(context);
+        check_highest_slot(context, context->findings->len);
         return;
     }
-    if (!affected_any(context, (Requirement){FACT_IMAGES, 1, false})) {
-        check_resource_count(context, FACT_STORAGE_IMAGES);
-        check_resource_count(context, FACT_SAMPLED_IMAGES);
-    }
+    check_resource_count(context, FACT_STORAGE_IMAGES);
+    check_resource_count(context, FACT_SAMPLED_IMAGES);
     if (context->source->language == LANGUAGE_OPENCL)
         return;
     check_resource_count(context, FACT_UNIFORM_BUFFERS);
-    if (!check_resource_count(context, FACT_STORAGE_BUFFERS) || context->source->api == API_VULKAN)
-        check_highest_slot(context);
+    unsigned first = context->findings->len;
+    check_resource_count(context, FACT_STORAGE_BUFFERS);
+    check_highest_slot(context,
+                       context->source->api == API_VULKAN ? context->findings->len : first);
 }
 
 void check_device_limit(CheckContext *context) {

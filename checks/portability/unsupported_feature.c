@@ -3,6 +3,7 @@
 #include "checks/core/affected.h"
 #include "checks/core/places.h"
 #include "checks/portability/recursion.h"
+#include "checks/portability/scalar_layout.h"
 #include "checks/portability/subgroup_assumption/design.h"
 
 #include <spirv/unified1/spirv.h>
@@ -103,6 +104,25 @@ static bool uses_clusters(const IrKernel *kernel, IrValue value) {
     return uses_subgroup_arithmetic(kernel, value) && kernel->insts[value].aux != 0;
 }
 
+static bool uses_vote(const IrKernel *kernel, IrValue value) {
+    return uses_subgroup_arithmetic(kernel, value) && kernel->insts[value].type == IR_BOOL;
+}
+
+// The IR has them as shuffles.
+static bool uses_quad(const IrKernel *kernel, IrValue value) {
+    const char *spelling = kernel->sites[kernel->insts[value].site].spelling;
+    return uses_shuffle(kernel, value) && spelling && g_str_has_prefix(spelling, "subgroupQuad");
+}
+
+static bool uses_reference(const IrKernel *kernel, IrValue value) {
+    const IrInst *inst = &kernel->insts[value];
+    return inst->type == IR_PTR && inst->op == IR_LOAD;
+}
+
+static bool uses_shared_memory(const IrKernel *kernel, IrValue value) {
+    return is_access(&kernel->insts[value]) && kernel->insts[value].space == SPACE_LOCAL;
+}
+
 static bool uses_group_function(const IrKernel *kernel, IrValue value) {
     return is_collective(&kernel->insts[value], SCOPE_GROUP);
 }
@@ -152,6 +172,12 @@ static const Feature features[] = {
       SpvCapabilitySubgroupShuffleINTEL}, true, through_local},
     {FACT_SUBGROUP_CLUSTERED, uses_clusters, {SpvCapabilityGroupNonUniformClustered}, true,
      "combine the values with shuffles"},
+    {FACT_SUBGROUP_VOTE, uses_vote, {SpvCapabilityGroupNonUniformVote}, true, through_local},
+    {FACT_SUBGROUP_QUAD, uses_quad, {SpvCapabilityGroupNonUniformQuad}, true, through_local},
+    {FACT_BUFFER_REFERENCES, uses_reference, {SpvCapabilityPhysicalStorageBufferAddresses}, false,
+     "bind the buffer to a descriptor, and pass an index into it"},
+    {FACT_SHARED_BLOCKS, uses_shared_memory, {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR}, false,
+     "declare plain shared arrays, and convert with floatBitsToUint and its like"},
     {FACT_GROUP_FUNCTIONS, uses_group_function, {0}, false, through_local},
     {FACT_FLOAT_ATOMIC_ADD, uses_float_add, {0}, false, compare_loop},
     {FACT_FLOAT_ATOMIC_MIN_MAX, uses_float_min_max, {0}, false, compare_loop},
@@ -178,31 +204,10 @@ static bool opts_in(const Source *source) {
            source->extensions->len > 0;
 }
 
-// Whether a finding of this check, from index `first` on, already names the target.
-static bool is_named(const CheckContext *context, unsigned first, const char *target) {
-    for (unsigned i = first; i < context->findings->len; i++) {
-        const Finding *finding = context->findings->pdata[i];
-        if (g_ptr_array_find_with_equal_func(finding->targets, target, g_str_equal, NULL))
-            return true;
-    }
-    return false;
-}
-
-static bool affects_others(const CheckContext *context, unsigned first, Requirement need) {
-    for (unsigned i = 0; i < context->targets->targets->len; i++) {
-        const TargetProfile *profile = affected_profile(context, i);
-        if (profile && profile->facts[need.fact] != TARGET_UNKNOWN &&
-            (uint64_t)profile->facts[need.fact] < need.amount &&
-            !is_named(context, first, profile->target))
-            return true;
-    }
-    return false;
-}
-
 static void check_feature(CheckContext *context, const Feature *feature, unsigned family_start) {
     Requirement need = {feature->fact, 1, opts_in(context->source)};
     bool declared = is_declared(context->module, feature);
-    if ((feature->capabilities[0] && !declared) || !affects_others(context, family_start, need))
+    if ((feature->capabilities[0] && !declared) || !affected_any_other(context, need, family_start))
         return;
     IrValue use = first_use(context->kernel, feature->is_use);
     if (!use && !(declared && context->source->language == LANGUAGE_GLSL))
@@ -215,6 +220,71 @@ static void check_feature(CheckContext *context, const Feature *feature, unsigne
     finding_help(finding, "%s", feature->help);
 }
 
+static void check_scalar_layout(CheckContext *context) {
+    Requirement need = {FACT_SCALAR_LAYOUT, 1, true};
+    if (context->source->language != LANGUAGE_GLSL || !affected_any(context, need))
+        return;
+    IrObjectId block = block_needing_scalar_layout(context->kernel);
+    if (!block)
+        return;
+    Finding *finding = affected_report(context, need, place_of_object(context, block),
+                                       "this needs %s", target_fact_title(need.fact));
+    finding_help(finding, "use std430, and store each vector of three as separate scalars");
+}
+
+static bool acquires_or_releases(const IrKernel *kernel, IrValue value) {
+    const IrInst *inst = &kernel->insts[value];
+    return inst->op == IR_ATOMIC && (inst->order & (ORDER_ACQUIRE | ORDER_RELEASE));
+}
+
+static bool states_device_scope(const IrKernel *kernel, IrValue value) {
+    const IrInst *inst = &kernel->insts[value];
+    return inst->op == IR_ATOMIC && inst->order != ORDER_UNSTATED && inst->scope == SCOPE_DEVICE;
+}
+
+// Clang accepts these orders and scopes on any device, and a module has no source to compile again.
+static const struct {
+    InstTest *is_use;
+    SpvCapability capability;
+} language_signs[FACT_COUNT] = {
+    [FACT_ATOMIC_ACQ_REL] = {acquires_or_releases, 0},
+    [FACT_ATOMIC_DEVICE] = {states_device_scope, 0},
+    [FACT_GENERIC_POINTERS] = {NULL, SpvCapabilityGenericPointer},
+    [FACT_PIPES] = {NULL, SpvCapabilityPipes},
+    [FACT_DEVICE_ENQUEUE] = {NULL, SpvCapabilityDeviceEnqueue},
+};
+
+static const LanguageNeed *stated_need(const Source *source, TargetFact fact) {
+    for (unsigned i = 0; i < source->needs->len; i++) {
+        const LanguageNeed *need = &g_array_index(source->needs, LanguageNeed, i);
+        if (g_str_equal(need->feature, target_language_feature(fact)))
+            return need;
+    }
+    return NULL;
+}
+
+static void check_language_feature(CheckContext *context, TargetFact fact) {
+    const Source *source = context->source;
+    Requirement need = {fact, 1, true};
+    if (!affected_any(context, need))
+        return;
+    const LanguageNeed *stated = stated_need(source, fact);
+    InstTest *is_use = source->version >= 200 ? language_signs[fact].is_use : NULL;
+    IrValue use = is_use && !stated ? first_use(context->kernel, is_use) : IR_NONE;
+    SpvCapability capability = source->from_spirv ? language_signs[fact].capability : 0;
+    if (!stated && !use && !(capability && ir_module_has_capability(context->module, capability)))
+        return;
+    Position at = use ? check_position(context, use, NULL) : place_of_kernel(context);
+    Finding *finding = affected_report(context, need, stated ? stated->at : at, "this needs %s",
+                                       target_fact_title(fact));
+    if (stated)
+        finding_detail(finding, "without it, the compiler says: %s", stated->message);
+    if (use)
+        check_relate_calls(context, finding, use);
+    finding_help(finding, "OpenCL 3.0 makes it optional: do without it, or test %s with #ifdef",
+                 target_language_feature(fact));
+}
+
 static char *version_name(Api api, int64_t version) {
     if (api == API_OPENCL)
         return g_strdup_printf("OpenCL C %d.%d", (int)(version / 100), (int)(version / 10 % 10));
@@ -224,7 +294,7 @@ static char *version_name(Api api, int64_t version) {
 static void check_language_version(CheckContext *context, unsigned first) {
     const Source *source = context->source;
     Requirement need = {FACT_LANGUAGE_VERSION, source->version, true};
-    if (!affects_others(context, first, need))
+    if (!affected_any_other(context, need, first))
         return;
     g_autoptr(GPtrArray) limits = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < context->targets->targets->len; i++) {
@@ -258,7 +328,7 @@ static bool is_judged_elsewhere(const CheckContext *context) {
 static void check_metal(CheckContext *context, unsigned first) {
     g_autoptr(GPtrArray) targets = affected_having(context, FACT_TRANSLATES_TO_METAL);
     if (targets->len == 0 || !context->source->metal_refusal ||
-        is_named(context, first, targets->pdata[0]) || is_judged_elsewhere(context))
+        affected_is_named(context, targets->pdata[0], first) || is_judged_elsewhere(context))
         return;
     g_autofree char *reason = context->source->metal_refusal(context->source);
     if (!reason)
@@ -295,7 +365,11 @@ void check_unsupported_feature(CheckContext *context) {
             family_start = context->findings->len;
         check_feature(context, &features[i], family_start);
     }
+    check_scalar_layout(context);
     check_language_version(context, first);
+    for (TargetFact fact = 0; context->targets->named && fact < FACT_COUNT; fact++)
+        if (target_language_feature(fact))
+            check_language_feature(context, fact);
     check_metal(context, first);
     fold_notes(context, first);
 }

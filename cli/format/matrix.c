@@ -36,14 +36,21 @@ static void add_row(json_t *rows, const json_t *report, const char *kernel) {
                             cell_json(report, kernel, json_string_value(target)));
     FOR_EACH_IN (target, file, "targets_without_api")
         json_object_set_new(cells, json_string_value(target), json_null());
-    json_array_append_new(rows, json_pack("{s:s, s:s?, s:o}", "file", field_text(file, "path"),
-                                          "kernel", kernel, "targets", cells));
+    json_t *removed = json_object_get(json_object_get(file, "removed_kernels"), kernel);
+    json_array_append_new(rows,
+                          json_pack("{s:s, s:s?, s:o, s:O*}", "file", field_text(file, "path"),
+                                    "kernel", kernel, "targets", cells, "removed_for", removed));
 }
 
 void matrix_add_file(json_t *rows, const json_t *report) {
+    g_autoptr(json_t) unseen = json_copy(json_object_get(report_file(report), "removed_kernels"));
     const json_t *kernel = NULL;
-    FOR_EACH_IN (kernel, report_file(report), "kernels")
+    FOR_EACH_IN (kernel, report_file(report), "kernels") {
         add_row(rows, report, field_text(kernel, "name"));
+        json_object_del(unseen, field_text(kernel, "name"));
+    }
+    for (void *at = json_object_iter(unseen); at; at = json_object_iter_next(unseen, at))
+        add_row(rows, report, json_object_iter_key(at));
     if (json_is_false(json_object_get(report_file(report), "compiled")))
         add_row(rows, report, NULL);
 }
@@ -55,17 +62,25 @@ static char *printable(const char *text) {
 }
 
 // Each reason gets a number, in the order met, and is spelled out under the table.
-static size_t number_reason(const json_t *finding, json_t *reasons) {
-    g_autofree char *reason =
-        g_strdup_printf("%s[%s]: %s", field_text(finding, "severity"), field_text(finding, "check"),
-                        field_text(finding, "message"));
+static size_t number_text(const char *reason, json_t *reasons) {
     if (!json_object_get(reasons, reason))
         json_object_set_new(reasons, reason, json_integer(json_object_size(reasons) + 1));
     return field_count(reasons, reason);
 }
 
+static size_t number_reason(const json_t *finding, json_t *reasons) {
+    g_autofree char *reason =
+        g_strdup_printf("%s[%s]: %s", field_text(finding, "severity"), field_text(finding, "check"),
+                        field_text(finding, "message"));
+    return number_text(reason, reasons);
+}
+
 // A target with only notes is not blocked: its cell reads "ok(3)".
-static char *cell_text(const json_t *cell, json_t *reasons) {
+static char *cell_text(const json_t *row, const char *target, json_t *reasons) {
+    const json_t *cell = json_object_get(json_object_get(row, "targets"), target);
+    if (field_has(row, "removed_for", target))
+        return g_strdup_printf("absent(%zu)",
+                               number_text("the target's macros remove this kernel", reasons));
     if (!json_is_array(cell))
         return g_strdup("-");
     GString *text = g_string_new(NULL);
@@ -125,8 +140,8 @@ void format_matrix(GString *out, const json_t *rows) {
     json_object_foreach(targets, key, value) g_ptr_array_add(cells, printable(key));
     json_array_foreach(rows, index, row) {
         g_ptr_array_add(cells, row_title(row));
-        json_object_foreach(targets, key, value) g_ptr_array_add(
-            cells, cell_text(json_object_get(json_object_get(row, "targets"), key), reasons));
+        json_object_foreach(targets, key, value)
+            g_ptr_array_add(cells, cell_text(row, key, reasons));
     }
     append_table(out, cells, json_object_size(targets) + 1);
     g_string_append_c(out, '\n');

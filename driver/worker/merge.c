@@ -32,7 +32,7 @@ static GHashTable *index_findings(const GPtrArray *findings) {
 }
 
 // A finding about all of a variant's targets must name them, unless every variant has it.
-static void name_targets(Finding *finding, const GPtrArray *indexes, const GPtrArray *variants) {
+static void name_targets(Finding *finding, const GPtrArray *indexes, const GPtrArray *builds) {
     g_autofree char *key = identity(finding);
     unsigned sharing = 0;
     for (unsigned i = 0; i < indexes->len; i++) {
@@ -44,7 +44,7 @@ static void name_targets(Finding *finding, const GPtrArray *indexes, const GPtrA
     if (finding->targets->len > 0 || sharing == indexes->len)
         return;
     for (unsigned i = 0; i < indexes->len; i++) {
-        const GPtrArray *targets = ((const TargetVariant *)variants->pdata[i])->targets->targets;
+        const GPtrArray *targets = ((const Build *)builds->pdata[i])->variant->targets->targets;
         for (unsigned j = 0; g_hash_table_contains(indexes->pdata[i], key) && j < targets->len; j++)
             finding_add_target(finding, ((const Target *)targets->pdata[j])->name);
     }
@@ -58,20 +58,31 @@ static bool is_in_earlier_variant(const Finding *finding, const GPtrArray *index
     return false;
 }
 
-static void merge_kernels(Analysis *into, Analysis *from) {
+static char *remark_for(const Build *build, const char *remark) {
+    g_autofree char *names = build_target_names(build);
+    return g_strdup_printf("for %s, %s", names, remark);
+}
+
+static void merge_kernels(Analysis *into, Analysis *from, const Build *build) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < into->kernels->len; i++)
-        g_hash_table_add(known, g_array_index(into->kernels, KernelSummary, i).name);
+        g_hash_table_insert(known, g_array_index(into->kernels, KernelSummary, i).name,
+                            GUINT_TO_POINTER(i + 1));
     for (unsigned i = 0; i < from->kernels->len; i++) {
         KernelSummary *kernel = &g_array_index(from->kernels, KernelSummary, i);
-        if (g_hash_table_contains(known, kernel->name))
+        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(known, kernel->name));
+        if (place == 0) {
+            g_array_append_val(into->kernels, *kernel);
+            *kernel = (KernelSummary){0};
             continue;
-        g_array_append_val(into->kernels, *kernel);
-        *kernel = (KernelSummary){0};
+        }
+        KernelSummary *twin = &g_array_index(into->kernels, KernelSummary, place - 1);
+        if (kernel->remark && !twin->remark)
+            twin->remark = remark_for(build, kernel->remark);
     }
 }
 
-void merge_variants(GPtrArray *analyses, const GPtrArray *variants) {
+void merge_variants(GPtrArray *analyses, const GPtrArray *builds) {
     if (analyses->len == 1)
         return;
     g_autoptr(GPtrArray) indexes =
@@ -85,11 +96,11 @@ void merge_variants(GPtrArray *analyses, const GPtrArray *variants) {
         for (unsigned j = other->findings->len; j-- > 0;)
             if (!is_in_earlier_variant(other->findings->pdata[j], indexes, i))
                 g_ptr_array_add(first->findings, g_ptr_array_steal_index_fast(other->findings, j));
-        merge_kernels(first, other);
+        merge_kernels(first, other, builds->pdata[i]);
         if (!first->error)
             first->error = g_steal_pointer(&other->error);
     }
     for (unsigned i = 0; i < first->findings->len; i++)
-        name_targets(first->findings->pdata[i], indexes, variants);
+        name_targets(first->findings->pdata[i], indexes, builds);
     sort_findings(first->findings);
 }

@@ -3,9 +3,10 @@
 #define KCHECK_DRIVER_WORKER_MERGE_H
 
 #include "driver/analysis.h"
+#include "driver/worker/builds.h"
 
-// Moves everything into the first Analysis. `variants` holds the TargetVariant of each.
-void merge_variants(GPtrArray *analyses, const GPtrArray *variants);
+// Moves everything into the first Analysis. `builds` holds the Build of each.
+void merge_variants(GPtrArray *analyses, const GPtrArray *builds);
 
 // Puts findings in source order, keeping the order of those at one place.
 void sort_findings(GPtrArray *findings);

@@ -17,63 +17,49 @@ typedef struct {
     Plan plan;
     TargetSet *targets;
     RunSession *run; // NULL unless the task is a run
-    Source *source;  // compiled with every feature on
+    Source *with_all_features;
+    Builds builds;
+    const Source *source; // the one of those that stands for the file
     Reply reply;
     GString *output;
 } Task;
 
-static bool is_macro_tested(const void *source, const char *macro) {
-    return source_tests_macro(source, macro);
-}
-
-// NULL where the first compilation stands. It also does if the file fails to compile only for
-// targets that the user did not name.
-static Source *compile_variant(const Task *task, const TargetVariant *variant) {
-    if (!variant->absent_macros[0])
-        return NULL;
-    FrontendInput input = task->plan.input;
-    input.absent_macros = (const char *const *)variant->absent_macros;
-    *task->stage = STAGE_COMPILING;
-    Source *source = frontend_compile(&input, NULL);
-    *task->stage = STAGE_ANALYSING;
-    if (source && source->errors->len > 0 && !task->targets->named)
-        g_clear_pointer(&source, source_free);
-    if (source)
-        source->with_all_features = task->source;
-    return source;
-}
-
-// Under `kcheck run` every variant runs, but only one prints and saves its buffers.
-static Analysis *analyse_variant(const Task *task, const TargetVariant *variant, bool shown) {
-    Source *own = compile_variant(task, variant);
+// Under `kcheck run` every build runs, but only one prints and saves its buffers.
+static Analysis *analyse_build(const Task *task, const Build *build, bool shown) {
     AnalysisOptions options = task->plan.analysis;
-    options.targets = variant->targets;
+    options.targets = build->variant->targets;
     RunRequest silent = {.prints = (const char *const[]){"none", NULL}, .progress_fd = -1};
     RunSession *hidden =
         task->run && !shown ? run_session_new(task->request->path, &silent, NULL) : NULL;
     if (task->run)
         run_session_attach(hidden ? hidden : task->run, &options);
-    Analysis *analysis = analysis_run(own ? own : task->source, &options);
+    Analysis *analysis = analysis_run(build->source, &options);
+    // Code for one vendor may hold what cannot run, such as assembly. The kernel's remark says so.
+    if (hidden && !task->targets->named &&
+        g_error_matches(analysis->error, ERROR_DOMAIN, ERROR_LIMIT))
+        g_clear_error(&analysis->error);
     g_clear_pointer(&hidden, run_session_free);
-    g_clear_pointer(&own, source_free);
+    for (unsigned i = 0; build->remark && i < analysis->kernels->len; i++) {
+        KernelSummary *kernel = &g_array_index(analysis->kernels, KernelSummary, i);
+        g_autofree char *own = kernel->remark;
+        kernel->remark = g_strjoin("; ", build->remark, own, NULL);
+    }
     return analysis;
 }
 
-static int by_fewest_absent_macros(const void *a, const void *b) {
-    const TargetVariant *left = *(const TargetVariant *const *)a;
-    const TargetVariant *right = *(const TargetVariant *const *)b;
-    return (int)g_strv_length(left->absent_macros) - (int)g_strv_length(right->absent_macros);
-}
-
-// Targets that lack a feature macro which the source tests see other code, and are judged on it.
+// Targets that define the source's macros otherwise see other code, and are judged on it.
 static Analysis *analyse(const Task *task) {
-    g_autoptr(GPtrArray) variants =
-        target_set_variants(task->targets, task->source->api, is_macro_tested, task->source);
-    g_ptr_array_sort(variants, by_fewest_absent_macros);
+    const char *kernel = task->plan.analysis.kernel;
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+    for (unsigned i = 0; i < task->builds.list->len; i++)
+        if (!kernel || !builds_remove(&task->builds, builds_at(&task->builds, i), kernel))
+            g_ptr_array_add(builds, (void *)builds_at(&task->builds, i));
+    if (builds->len == 0) // and the analysis says that there is no such kernel
+        g_ptr_array_add(builds, (void *)builds_at(&task->builds, 0));
     g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
-    for (unsigned i = 0; i < variants->len; i++)
-        g_ptr_array_add(analyses, analyse_variant(task, variants->pdata[i], i == 0));
-    merge_variants(analyses, variants);
+    for (unsigned i = 0; i < builds->len; i++)
+        g_ptr_array_add(analyses, analyse_build(task, builds->pdata[i], i == 0));
+    merge_variants(analyses, builds);
     return g_ptr_array_steal_index(analyses, 0);
 }
 
@@ -91,6 +77,9 @@ static void collect_run(Task *task) {
 static void check(Task *task, GError **error) {
     Analysis *analysis = analyse(task);
     report_file(&task->reply, task->source, task->targets, analysis);
+    json_t *removed = builds_removed_kernels(&task->builds, task->plan.analysis.kernel);
+    if (removed)
+        json_object_set_new(reply_file(&task->reply), "removed_kernels", removed);
     unsigned suppressed = suppress_findings(analysis, task->source, task->request);
     report_findings(&task->reply, task->source, task->request, analysis->findings, suppressed);
     report_unmatched(&task->reply, task->plan.analysis.unmatched);
@@ -143,9 +132,13 @@ static bool load(Task *task, GError **error) {
     }
     if (!plan_read_source(&task->plan, task->request, path, error))
         return false;
-    task->source = frontend_compile(&task->plan.input, error);
+    task->with_all_features = frontend_compile(&task->plan.input, error);
+    if (!task->with_all_features)
+        return false;
+    task->builds = builds_compile(&task->plan, task->targets, task->with_all_features);
+    task->source = builds_main_source(&task->builds);
     *task->stage = STAGE_ANALYSING;
-    return task->source != NULL;
+    return true;
 }
 
 static void perform(Task *task, GError **error) {
@@ -177,7 +170,9 @@ Reply task_perform(const Request *request, volatile Stage *stage, int progress_f
         reply_fail(&task.reply, error->message);
     task.reply.output = g_string_free_to_bytes(task.output);
 
-    g_clear_pointer(&task.source, source_free);
+    if (task.builds.list)
+        builds_clear(&task.builds);
+    g_clear_pointer(&task.with_all_features, source_free);
     g_clear_pointer(&task.run, run_session_free);
     g_clear_pointer(&task.targets, target_set_free);
     plan_clear(&task.plan);

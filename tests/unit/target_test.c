@@ -137,20 +137,22 @@ static void vulkaninfo_is_read_in_its_older_shape_too(void **state) {
     assert_int_equal(profile->facts[FACT_SUBGROUP_MIN], 64);
 }
 
-static bool is_the_macro(const void *context, const char *macro) {
-    return g_str_equal(context, macro);
+static GPtrArray *variants_over(const TargetSet *set, const char *name) {
+    g_autoptr(GArray) macros = g_array_new(false, false, sizeof(TestedMacro));
+    g_array_append_vals(macros, &(TestedMacro){name, false}, 1);
+    return target_set_variants(set, API_OPENCL, macros);
 }
 
 static void targets_part_only_over_macros_that_are_tested(void **state) {
     (void)state;
     g_autoptr(TargetSet) set = target_set_load(NULL, NULL);
-    g_autoptr(GPtrArray) together = target_set_variants(set, API_OPENCL, is_the_macro, "OTHER");
+    g_autoptr(GPtrArray) together = variants_over(set, "OTHER");
     assert_int_equal(together->len, 1);
-    g_autoptr(GPtrArray) apart = target_set_variants(set, API_OPENCL, is_the_macro, "cl_khr_fp64");
+    g_autoptr(GPtrArray) apart = variants_over(set, "cl_khr_fp64");
     assert_int_equal(apart->len, 2);
     const TargetVariant *with = apart->pdata[0], *without = apart->pdata[1];
-    assert_null(with->absent_macros[0]);
-    assert_string_equal(without->absent_macros[0], "cl_khr_fp64");
+    assert_null(with->lacked[0]);
+    assert_string_equal(without->lacked[0], "cl_khr_fp64");
     assert_string_equal(target_profile(without->targets, 0, API_OPENCL)->target, "intel");
     assert_false(without->targets->named);
 }

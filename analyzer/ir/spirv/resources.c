@@ -199,8 +199,68 @@ static void add_resource(Lowering *lowering, GHashTable *bound, const SpirvInst 
     }
 }
 
+static const Type *variable_type(Lowering *lowering, const SpirvInst *variable) {
+    return type_of(lowering, spirv_word(type_of(lowering, variable->type)->inst, 3));
+}
+
+// The struct of a `shared` block or of an array of them; NULL for any other variable.
+static const Type *shared_block_of(Lowering *lowering, const SpirvInst *variable) {
+    if (spirv_word(variable, 3) != SpvStorageClassWorkgroup) {
+        return NULL;
+    }
+    const Type *type = variable_type(lowering, variable);
+    while (type->layout.kind == LAYOUT_ARRAY) {
+        type = type_element(type);
+    }
+    bool is_block = spirv_decorated(lowering->module, type->inst->result, SpvDecorationBlock, NULL);
+    return is_block ? type : NULL;
+}
+
+static IrObjectId add_shared_block(Lowering *lowering, const SpirvInst *variable) {
+    Value pointer = value_of(lowering, variable->result);
+    if (lowering->error) {
+        return 0;
+    }
+    IrObjectId id = draft_inst(lowering->draft, pointer.one)->aux;
+    IrObject *object = &draft_object(lowering->draft, id)->object;
+    const char *instance = spirv_id(lowering->module, variable->result)->name;
+    const Type *block = shared_block_of(lowering, variable);
+    object->is_hidden = false;
+    if ((!instance || !*instance) && spirv_id(lowering->module, block->inst->result)->name) {
+        object->name = block->layout.name;
+    }
+    return id;
+}
+
+// SPV_KHR_workgroup_memory_explicit_layout: all `shared` blocks start at the same byte. The largest
+// is made first, and lends the others its bytes.
+static void overlay_shared_blocks(Lowering *lowering) {
+    const GArray *resources = lowering->module->resources;
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+    const SpirvInst *largest = NULL;
+    for (guint i = 0; i < resources->len && !lowering->error; i++) {
+        const SpirvInst *inst = spirv_def(lowering->module, g_array_index(resources, uint32_t, i));
+        if (!shared_block_of(lowering, inst)) {
+            continue;
+        }
+        g_ptr_array_add(blocks, (void *)inst);
+        if (!largest || variable_type(lowering, inst)->layout.size >
+                            variable_type(lowering, largest)->layout.size) {
+            largest = inst;
+        }
+    }
+    IrObjectId storage = largest ? add_shared_block(lowering, largest) : 0;
+    for (guint i = 0; i < blocks->len; i++) {
+        IrObjectId id = add_shared_block(lowering, blocks->pdata[i]);
+        if (id) {
+            draft_object(lowering->draft, id)->object.storage = storage;
+        }
+    }
+}
+
 void lower_resources(Lowering *lowering) {
     const SpirvModule *module = lowering->module;
+    overlay_shared_blocks(lowering);
     g_autoptr(GHashTable) bound = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < module->resources->len && !lowering->error; i++) {
         uint32_t id = g_array_index(module->resources, uint32_t, i);

@@ -7,6 +7,7 @@
 #include "cli/fix.h"
 #include "cli/format/format.h"
 #include "cli/output.h"
+#include "cli/project_notes.h"
 
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     bool streaming; // findings are printed as their files finish
     FILE *stream;   // for findings
     json_t *report;
+    json_t *held;     // the notes that are folded into one at the end
     GHashTable *seen; // the identities of the report's findings
 } Printer;
 
@@ -50,6 +52,7 @@ static void printer_init(Printer *printer, const Batch *batch) {
         .format = format ? format : "text",
         .stream = batch->checks->len > 0 && owns_stdout(batch->checks->pdata[0]) ? stderr : stdout,
         .report = report_new(),
+        .held = json_array(),
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     printer->streaming = !format_is(printer, "json") && !format_is(printer, "sarif") &&
@@ -61,6 +64,7 @@ static void printer_init(Printer *printer, const Batch *batch) {
 
 static void printer_clear(Printer *printer) {
     json_decref(printer->report);
+    json_decref(printer->held);
     g_hash_table_unref(printer->seen);
 }
 
@@ -71,6 +75,20 @@ static void append_finding(GString *out, const Printer *printer, const json_t *f
         format_github(out, finding);
     else
         format_text(out, finding, wants_color(printer));
+}
+
+static void add_finding(const Printer *printer, json_t *finding, GString *text) {
+    json_array_append(json_object_get(printer->report, "findings"), finding);
+    if (printer->streaming)
+        append_finding(text, printer, finding);
+}
+
+static bool add_held_notes(const Printer *printer, GError **error) {
+    g_autoptr(json_t) folded = project_notes_fold(printer->held);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(folded); i++)
+        add_finding(printer, json_array_get(folded, i), text);
+    return output_flush(printer->stream, text, error);
 }
 
 static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
@@ -91,9 +109,11 @@ static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
     FOR_EACH_IN (finding, check->report, "findings") {
         if (!g_hash_table_add(printer->seen, finding_identity(finding)))
             continue;
-        json_array_append(json_object_get(printer->report, "findings"), finding);
-        if (printer->streaming)
-            append_finding(text, printer, finding);
+        // A baseline hides each file's notes before they are folded, so it needs them all.
+        if (is_project_note(finding) && !options_last(printer->options, "write-baseline"))
+            json_array_append(printer->held, finding);
+        else
+            add_finding(printer, finding, text);
     }
     if (!output_flush(printer->stream, text, error))
         return false;
@@ -231,6 +251,7 @@ KcheckStatus check_files(const Command *command, GError **error) {
     bool written = true;
     for (const FileCheck *check; written && (check = batch_next(&batch));)
         written = add_file(&printer, check, error);
+    written = written && add_held_notes(&printer, error);
     KcheckStatus status = written ? conclude(&printer, &batch, error) : KCHECK_FAILED;
     refuse_unmatched(command->options, printer.report, error);
     printer_clear(&printer);

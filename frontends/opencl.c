@@ -22,6 +22,8 @@ static const char *const fixed_arguments[] = {
     "-disable-llvm-verifier",
     "-disable-O0-optnone",
     "-ffp-contract=off",
+    // OpenCL only reserves `long double`, and the translator aborts on 128 bits of it.
+    "-mlong-double-64",
     // Without this, a plain `inline` function loses its body at -O0.
     "-fgnu89-inline",
     // Full debug information gives modules that cannot be parsed.

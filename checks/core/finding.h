@@ -37,6 +37,7 @@ typedef struct {
     const char *kernel; // NULL if it is about the whole file
     GPtrArray *kernels; // the names of all that share it, `kernel` first
     const char *message;
+    const char *topic;   // shared by the notes that a command gives once for all files; or NULL
     const char *help;    // may be NULL
     const char *witness; // what a run showed; NULL unless confirmed
     GPtrArray *replay;   // launch options from "--kernel" on; NULL unless confirmed

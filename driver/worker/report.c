@@ -110,6 +110,7 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     set_list(object, "targets", append_texts(json_array(), finding->targets));
     if (finding->witness)
         json_object_set_new(object, "witness", witness_json(request, finding));
+    set_text(object, "topic", finding->topic);
     set_text(object, "help", finding->help);
     set_list(object, "edits", edits_json(source, finding->edits));
     return object;

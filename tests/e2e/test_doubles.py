@@ -1,7 +1,10 @@
 """unsupported-64bit: the run with floats, and the edits that take doubles out of float code."""
+import json
 import re
 
 import pytest
+
+from tests.e2e.samples import write
 
 
 def kernel(statement, before=""):
@@ -49,3 +52,61 @@ def test_no_fix_where_the_meaning_would_change(kcheck, statement):
     path.write_text(kernel(statement))
     assert "[unsupported-64bit]" in kcheck("--fix", path).stdout
     assert path.read_text() == kernel(statement)
+
+
+def opted_in(name, comment=""):
+    return (f"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+            f"kernel void {name}(global double *v) {{\n"
+            f"    v[get_global_id(0)] *= 3;{comment}\n}}\n")
+
+
+PROJECT = {
+    "a.cl": opted_in("a"),
+    "b.cl": opted_in("b1") + opted_in("b2"),
+    "c.comp": "#version 450\nlayout(local_size_x = 8) in;\n"
+              "layout(std430, binding = 0) buffer B { double v[]; };\n"
+              "void main() { v[gl_GlobalInvocationID.x] *= 3; }\n",
+}
+
+
+def noted_files(report):
+    [note] = report["findings"]
+    return [note["file"]] + [place["file"] for place in note["related"] if place.get("repeat")]
+
+
+def test_one_note_names_every_file_that_opts_in(kcheck):
+    write(kcheck.folder, PROJECT)
+    assert noted_files(kcheck.json(".")) == list(PROJECT)
+    text = kcheck(".").stdout
+    assert text.count("note[unsupported-64bit]") == 1
+    assert "'b1' and 1 more (b.cl:3)" in text
+    [result] = json.loads(kcheck(".", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert {"b.cl", "c.comp"} <= {place["physicalLocation"]["artifactLocation"]["uri"]
+                                  for place in result["relatedLocations"]}
+
+
+def test_errors_and_the_matrix_keep_every_kernel(kcheck):
+    write(kcheck.folder, PROJECT)
+    assert len(kcheck.json(".", "--target", "apple")["findings"]) == 4
+    rows = kcheck.json(".", "--matrix")["matrix"]
+    assert [bool(row["targets"]["apple"]) for row in rows] == [True] * 4
+
+
+def test_a_comment_hides_only_its_own_place(kcheck):
+    write(kcheck.folder, PROJECT | {"a.cl": opted_in("a", " // kcheck: ignore[unsupported-64bit]")})
+    assert noted_files(kcheck.json(".")) == ["b.cl", "b.cl", "c.comp"]  # b1, b2 and main
+
+
+def test_a_baseline_holds_every_place_of_the_note(kcheck):
+    write(kcheck.folder, PROJECT)
+    kcheck(".", "--write-baseline", "known.json")
+    assert kcheck.json("b.cl", "--baseline", "known.json")["findings"] == []
+    write(kcheck.folder, {"d.cl": opted_in("d")})
+    assert noted_files(kcheck.json(".", "--baseline", "known.json")) == ["d.cl"]
+
+
+def test_a_long_double_is_no_literal_to_demote(kcheck):
+    write(kcheck.folder, {"k.cl": kernel("v[i] *= 0.1L;")})
+    [finding] = kcheck.json("k.cl", "--target", "apple")["findings"]
+    assert (finding["severity"], "'0.1L'" in finding["message"]) == ("error", True)
+    assert "edits" not in finding

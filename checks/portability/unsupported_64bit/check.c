@@ -335,6 +335,8 @@ static void check_doubles(CheckContext *context) {
     Witnesses witnesses = find_witnesses(context, IR_F64);
     need.opted_in &= source->language == LANGUAGE_GLSL || !has_fallback(context, uses);
     Finding *finding = report_type(context, need, uses, &witnesses);
+    if (finding && finding->severity == SEVERITY_NOTE)
+        finding->topic = "doubles";
     if (finding && source->language == LANGUAGE_GLSL)
         finding_help(finding, "use float, or keep a float variant of the shader for those targets");
     else if (finding)

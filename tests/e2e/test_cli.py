@@ -156,7 +156,8 @@ def test_the_reference_page_is_current(kcheck):
 
 def test_every_check_is_explained(kcheck):
     names = {line.split()[0] for line in kcheck("list", "checks").stdout.splitlines()}
-    assert names >= set(re.findall(r'\{"([a-z0-9-]+)",', (ROOT / "checks/core/table.c").read_text()))
+    table = (ROOT / "checks/core/table.c").read_text()
+    assert names >= set(re.findall(r'\{"([a-z0-9-]+)",', table))
     for name in names:
         page = kcheck("explain", name).stdout
         assert "## Faulty example" in page and "## Mended example" in page

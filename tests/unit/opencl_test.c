@@ -133,7 +133,7 @@ static void assert_wide_uses(const char *text, const char *expected) {
     for (guint i = 0; i < uses->len; i++) {
         const WideUse *use = &g_array_index(uses, WideUse, i);
         g_string_append_printf(found, "%u:%c", use->at.line, "DLI"[use->kind]);
-        if (use->as_float)
+        if (use->edit_count > 0)
             g_string_append_printf(found, "=%s@%u:%u", use->as_float, use->spelled_at.line,
                                    use->spelled_at.column);
         g_string_append_c(found, ' ');
@@ -159,7 +159,10 @@ static void finds_literals_that_widen(void **state) {
                      "2:L=0.5f@2:7 3:L=M_PI_F@3:11 4:L ");
     assert_wide_uses("#define TAU (2.0 * M_PI)\n" KERNEL("*o *= TAU;"),
                      "3:L=2.0f@1:14 3:L=M_PI_F@1:20 ");
-    assert_wide_uses("#define HALF 0.5\nvoid f(double d) {}" KERNEL("*o *= HALF;"), "2:D 3:L ");
+    assert_wide_uses("#define HALF 0.5\nvoid f(double d) {}" KERNEL("*o *= HALF;"),
+                     "2:D 3:L=0.5f@1:14 ");
+    assert_wide_uses("#define TENTH 0.1\nvoid f(double *d) { *d *= TENTH; }" KERNEL("*o *= TENTH;"),
+                     "2:D 2:D 2:L 3:L ");
 }
 
 int main(void) {

@@ -145,7 +145,8 @@ static bool read_apis(const ProfileReader *reader, Target *target, const json_t 
 
 Target *profile_read_own(const ProfileReader *reader, json_t *root) {
     if (profile_number(json_object_get(root, "kcheck-profile")) != FORMAT_VERSION) {
-        profile_fail(reader, "kcheck-profile must be %d, the only format that this kcheck reads",
+        profile_fail(reader,
+                     "kcheck-profile must be %d, without quotes: this kcheck reads no other format",
                      FORMAT_VERSION);
         return NULL;
     }

@@ -97,6 +97,19 @@ static void read_pairs(Reader *reader, const Scope *scope, const OptionType *typ
     }
 }
 
+// Without a space after its colon, `NAME:VALUE` is one word to YAML and no mapping.
+static void read_single(Reader *reader, const Scope *scope, const OptionType *type,
+                        const yaml_node_t *node) {
+    const char *value = yaml_file_scalar(reader->file, node);
+    if (type->traits & OPTION_IS_PAIR && strchr(value, ':') && !strchr(value, '='))
+        yaml_file_fail(reader->file, node->start_mark,
+                       "'%s' needs a '=', or after the ':' a space that is not a no-break space",
+                       value);
+    else
+        add_option(reader, scope, type, node,
+                   !type->argument && yaml_boolean(node) ? yaml_boolean(node) : value);
+}
+
 static void read_option(Reader *reader, const Scope *scope, const OptionType *type,
                         const yaml_node_t *node) {
     if (type->traits & OPTION_IS_TUPLE) {
@@ -110,7 +123,7 @@ static void read_option(Reader *reader, const Scope *scope, const OptionType *ty
         if (type->traits & OPTION_IS_PAIR && element->type == YAML_MAPPING_NODE)
             read_pairs(reader, scope, type, element);
         else
-            add_option(reader, scope, type, element, yaml_file_scalar(reader->file, element));
+            read_single(reader, scope, type, element);
     }
 }
 

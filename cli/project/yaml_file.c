@@ -1,4 +1,4 @@
-// Loads YAML within bounds, and adds the nulls and merge keys that libyaml leaves to its caller.
+// Loads YAML within bounds, and adds what libyaml leaves to its caller: nulls, booleans and merges.
 #include "cli/project/yaml_file.h"
 
 #include "base/bytes.h"
@@ -42,6 +42,18 @@ bool yaml_is_blank(const yaml_node_t *node) {
 bool yaml_is_null(const yaml_node_t *node) {
     return yaml_is_blank(node) || is_plain(node, "~") || is_plain(node, "null") ||
            is_plain(node, "Null") || is_plain(node, "NULL");
+}
+
+const char *yaml_boolean(const yaml_node_t *node) {
+    static const char *const spellings[][2] = {
+        {"true", "false"}, {"True", "False"}, {"TRUE", "FALSE"}, {"yes", "no"}, {"Yes", "No"},
+        {"YES", "NO"},     {"on", "off"},     {"On", "Off"},     {"ON", "OFF"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        for (size_t value = 0; value < 2; value++)
+            if (is_plain(node, spellings[i][value]))
+                return spellings[0][value];
+    return NULL;
 }
 
 const char *yaml_file_scalar(YamlFile *file, const yaml_node_t *node) {

@@ -27,6 +27,8 @@ bool yaml_file_fail(YamlFile *file, yaml_mark_t at, const char *format, ...) G_G
 bool yaml_is_blank(const yaml_node_t *node);
 // Blank, or an unquoted `null` or `~`.
 bool yaml_is_null(const yaml_node_t *node);
+// "true" or "false", if the node is one of YAML 1.1's words for them; or else NULL.
+const char *yaml_boolean(const yaml_node_t *node);
 
 const char *yaml_file_scalar(YamlFile *file, const yaml_node_t *node);
 // The elements of a list. Anything else stands for a list of itself.

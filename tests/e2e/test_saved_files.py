@@ -70,6 +70,9 @@ def test_configurations_that_mean_the_same(kcheck, tmp_path, text):
     ("\ninclude: [caf\xe9.h]\n".encode("latin-1"), ":2:11: this text is not UTF-8"),
     ("ignore: []\n".encode("utf-16-le"), "save it as UTF-8"),
     ("target: amd\nignore:\xa0data-race\n\n", ":2:1: invalid YAML: a key needs a ':'"),
+    ("define:\n  INDEX:\xa04\n", ":2:3: 'INDEX:\xa04' needs a '=', or after the ':' a space"),
+    ("define: [A=b:c, INDEX:4]\n", ":1:17: 'INDEX:4' needs a '='"),
+    ("no-run: maybe\n", "takes true|false, not 'maybe'"),
     ("```yaml\n", "nothing can start with '`'"),
     ("baseline: 'null'\n", "there is no baseline 'null'"),
     ("&a {<<: *a}\n", "merges more than"),
@@ -78,6 +81,13 @@ def test_a_refused_configuration_names_the_cause(kcheck, tmp_path, text, cause):
     write(tmp_path, {"k.cl": CLEAN, ".kcheck.yaml": text})
     done = kcheck("k.cl")
     assert done.returncode == 2 and cause in done.stderr
+
+
+@pytest.mark.parametrize("word, runs", [("True", False), ("yes", False), ("FALSE", True),
+                                        ("off", True)])
+def test_a_switch_takes_yamls_booleans(kcheck, tmp_path, word, runs):
+    write(tmp_path, {"k.cl": CLEAN, ".kcheck.yaml": f"no-run: {word}\n"})
+    assert kcheck.json("k.cl")["files"][0]["kernels"][0]["ran"] == runs
 
 
 def test_null_stays_the_value_of_a_name(kcheck, tmp_path):

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/base/*.c)
 add_library(kcheck_analyzer STATIC ${sources})
-target_link_libraries(kcheck_analyzer PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::SPIRV_TOOLS m)
+target_link_libraries(kcheck_analyzer PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::SPIRV_TOOLS
+                                             PkgConfig::Z3 m)
 
 # The interpreter's hot loops. Nothing reads errno or the floating-point flags after them.
 set_source_files_properties(ir/ops/vector.c PROPERTIES COMPILE_OPTIONS

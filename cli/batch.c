@@ -23,6 +23,8 @@ static KcheckTask task_of(const Command *command, const Options *options) {
         return as_json ? KCHECK_TASK_LAYOUT_JSON : KCHECK_TASK_LAYOUT;
     if (command->verb == VERB_RUN)
         return as_json ? KCHECK_TASK_RUN_JSON : KCHECK_TASK_RUN;
+    if (g_strcmp0(emit, "model") == 0)
+        return KCHECK_TASK_EMIT_MODEL;
     if (emit)
         return g_str_equal(emit, "ir") ? KCHECK_TASK_EMIT_IR : KCHECK_TASK_EMIT_SPIRV;
     return KCHECK_TASK_CHECK;

@@ -36,6 +36,7 @@ const OptionType option_types[] = {
     {"image", 0, PAIR, "NAME=SPEC", "an image's size and format", NULL},
     {"fill", 0, SHARED, "NAME", "how to make up the data that is not given", NULL},
     {"seed", 0, SHARED, "N", "the seed of made-up data", NULL},
+    {"assume", 0, SHARED, "CONDITION", "what the host guarantees, as a C expression", NULL},
     {"no-run", 0, SHARED | OPTION_CHECK_ONLY, NULL, "analyse only; confirm nothing", NULL},
 
     {"target", 0, PATH | OPTION_REPLACES, "NAME[,NAME]", "devices to judge by, or profile files",
@@ -55,7 +56,8 @@ const OptionType option_types[] = {
     {"matrix", 0, OPTION_CHECK_ONLY, NULL, "print kernels against targets", NULL},
     {"fix", 0, OPTION_CHECK_ONLY, NULL, "apply the edits that keep the meaning", NULL},
     {"diff", 0, OPTION_CHECK_ONLY, NULL, "show those edits, and change nothing", NULL},
-    {"emit", 0, OPTION_CHECK_ONLY, "spirv|ir", "print the compiled code, and check nothing", NULL},
+    {"emit", 0, OPTION_CHECK_ONLY, "spirv|ir|model", "print the code or its model, and no findings",
+     NULL},
     {"c", 0, 0, NULL, "for 'layout': print C declarations", NULL},
 
     {"print", 0, RUN, "NAME[,NAME]", "print these buffers, or 'all' or 'none'", "For 'run'"},

@@ -129,6 +129,8 @@ GPtrArray *finding_remarks(const json_t *finding) {
         add_list(lines, "kernels: ", finding, "kernels");
     if (field_count(finding, "targets") > 0)
         add_list(lines, "targets: ", finding, "targets");
+    if (field_count(finding, "assumes") > 0)
+        add_list(lines, "assuming: ", finding, "assumes");
     if (json_object_get(finding, "witness"))
         add_witness(lines, json_object_get(finding, "witness"));
     else if (field_is(finding, "verdict", "unconfirmed"))

@@ -1,25 +1,17 @@
 #include "driver/analysis.h"
 
 #include "base/error.h"
+#include "checks/core/causes.h"
+#include "checks/core/severity.h"
 #include "driver/fold.h"
 
-#define DEFAULT_STEPS UINT64_C(24000000)        // for each kernel
-#define STATED_LAUNCH_STEPS UINT64_C(200000000) // the same, where the user gave the global size
 #define GOOD_COVERAGE 0.8 // below it, any run that was cut short is worth a remark
-#define DEFAULT_CHECK_MEMORY (UINT64_C(512) << 20)
-
-enum {
-    // A long kernel gets enough steps for this many work-items to pass through all of it.
-    STEPS_PER_INSTRUCTION = 512,
-    RERUNS_IN_BUDGET = 4,
-};
 
 typedef struct {
     const Source *source;
     const AnalysisOptions *options;
     Analysis *analysis;
     IrModule *module;
-    FileFacts *file;
     bool *matched; // per launch fact
 } Job;
 
@@ -121,60 +113,46 @@ static void summarise(const CheckContext *context, KernelSummary *summary) {
         summary->remark = g_strdup(context->left_out);
 }
 
-static uint64_t step_budget(const Job *job, const CheckContext *context, const Launch *launch) {
-    if (job->options->max_steps != 0)
-        return job->options->max_steps;
-    return MAX(launch->global_stated ? STATED_LAUNCH_STEPS : DEFAULT_STEPS,
-               (uint64_t)context->kernel->inst_count * STEPS_PER_INSTRUCTION);
-}
-
 // A launch that the user spells out runs to its end.
-static bool run_once(const Job *job, CheckContext *context, const Launch *given, GError **error) {
+static bool run_once(const Job *job, Search *search, GError **error) {
     const RunHooks *hooks = job->options->single_launch;
-    Launch *launch = launch_copy(given);
+    const IrKernel *kernel = search->build.kernel;
     RunOptions options = {.max_steps = job->options->max_steps,
                           .max_memory = job->options->max_memory};
-    if (!hooks->before(hooks->context, context->kernel, launch, &options, error)) {
-        launch_free(launch);
+    if (!search->build.program) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT, "kcheck runs groups of at most %d work-items",
+                    LAUNCH_MAX_GROUP_SIZE);
         return false;
     }
-    if (!launch->global_stated && options.max_steps == 0)
-        options.max_steps = STATED_LAUNCH_STEPS;
-    launch_complete(launch, context->flow);
-    Trial *trial = g_new0(Trial, 1);
-    *trial = (Trial){.launch = launch, .run = interp_run(context->program, launch, &options)};
-    g_ptr_array_add(context->trials, trial);
-    context->max_memory = options.max_memory;
-    if (!hooks->after(hooks->context, context->kernel, trial, error))
+    if (!hooks->before(hooks->context, kernel, search->given, &options, error) ||
+        !search_run_given(search, &options, error))
         return false;
-    g_autofree char *reason = describe_stop(context->kernel, trial->run);
+    const Trial *trial = search->trials->pdata[0];
+    if (!hooks->after(hooks->context, kernel, trial, error))
+        return false;
+    g_autofree char *reason = describe_stop(kernel, trial->run);
     if (reason && trial->run->status != RUN_OUT_OF_STEPS)
         g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT, "the run stopped: %s", reason);
     return !reason || trial->run->status == RUN_OUT_OF_STEPS;
 }
 
-static bool run_trials(const Job *job, CheckContext *context, GError **error) {
-    Launch *launch = launch_new(context->kernel);
-    bool ok = launch_apply_facts(launch, context->kernel, job->options->facts,
-                                 job->options->fact_count, job->matched, error);
-    RunOptions limits = {.max_steps = step_budget(job, context, launch),
-                         .max_memory = job->options->max_memory ? job->options->max_memory
-                                                                : DEFAULT_CHECK_MEMORY};
-    context->max_steps =
-        launch->global_stated ? limits.max_steps : limits.max_steps / RERUNS_IN_BUDGET + 1;
-    context->max_memory = limits.max_memory;
-    if (ok && context->single_launch && !context->program) {
-        g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT, "kcheck runs groups of at most %d work-items",
-                    LAUNCH_MAX_GROUP_SIZE);
-        ok = false;
-    } else if (ok && context->single_launch) {
-        ok = run_once(job, context, launch, error);
-    } else if (ok && context->program) {
-        g_ptr_array_unref(context->trials);
-        context->trials = launch_explore(context->program, context->flow, launch, &limits);
-    }
-    launch_free(launch);
-    return ok;
+// After an error, the search may still serve the checks that need no run.
+static Search *search_kernel(const Job *job, uint32_t index, GError **error) {
+    const AnalysisOptions *asked = job->options;
+    SearchOptions options = {.module = job->module,
+                             .kernel_index = index,
+                             .facts = asked->facts,
+                             .fact_count = asked->fact_count,
+                             .matched = job->matched,
+                             .max_instructions = asked->max_instructions,
+                             .max_steps = asked->max_steps,
+                             .max_memory = asked->max_memory,
+                             .is_single = asked->single_launch != NULL,
+                             .never_runs = asked->no_run && !asked->single_launch};
+    Search *search = search_new(&options, error);
+    if (search && !*error)
+        asked->single_launch ? run_once(job, search, error) : search_explore(search, error);
+    return search;
 }
 
 static bool is_selected(const Job *job, const char *check) {
@@ -182,73 +160,44 @@ static bool is_selected(const Job *job, const char *check) {
 }
 
 static void run_checks(const Job *job, CheckContext *context) {
-    context->explained = g_new0(bool, context->kernel->object_count);
     for (size_t i = 0; i < check_count; i++) {
         context->check = check_table[i].name;
         context->is_named = job->options->checks != NULL;
         if (is_selected(job, context->check))
             check_table[i].run(context);
     }
-    g_clear_pointer(&context->explained, g_free);
-}
-
-static bool group_fits(const IrKernel *kernel) {
-    const uint32_t *size = kernel->required_size;
-    return (double)MAX(size[0], 1) * MAX(size[1], 1) * MAX(size[2], 1) <= LAUNCH_MAX_GROUP_SIZE;
-}
-
-// A shader's arrays and loops may follow its group size, so a guess at that needs a new build.
-static IrKernel *build_kernel(const Job *job, uint32_t index, IrBuildOptions *options,
-                              GError **error) {
-    IrKernel *kernel = ir_kernel_build(job->module, index, options, error);
-    if (!kernel || !kernel->wants_group_size)
-        return kernel;
-    Flow *flow = flow_analyse(kernel);
-    launch_guess_group_size(flow, options->group_size);
-    flow_free(flow);
-    ir_kernel_free(kernel);
-    return ir_kernel_build(job->module, index, options, error);
+    causes_link(context);
 }
 
 static bool analyse_kernel(const Job *job, uint32_t index, KernelSummary *summary, GError **error) {
-    IrBuildOptions options = build_options(job, index);
-    IrKernel *kernel = build_kernel(job, index, &options, error);
-    if (!kernel)
+    Search *search = search_kernel(job, index, error);
+    if (!search)
         return false;
-    Flow *flow = flow_analyse(kernel);
-    bool wants_run = !job->options->no_run || job->options->single_launch;
-    Program *program = wants_run && group_fits(kernel) ? program_new(flow) : NULL;
-    if (wants_run && !program)
+    if (!search->options.never_runs && !search->build.program)
         summary->remark =
             g_strdup_printf("its groups have more than %d work-items", LAUNCH_MAX_GROUP_SIZE);
+    g_autoptr(GArray) concerns = g_array_new(false, false, sizeof(Concern));
     CheckContext context = {
-        .file = job->file,
+        .search = search,
         .source = job->source,
         .module = job->module,
         .targets = job->options->targets,
         .kernel_index = index,
-        .build_options = options,
-        .kernel = kernel,
-        .flow = flow,
-        .program = program,
-        .trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free),
-        .single_launch = job->options->single_launch != NULL,
+        .kernel = search->build.kernel,
+        .flow = search->build.flow,
+        .program = search->build.program,
+        .trials = search->trials,
+        .single_launch = search->options.is_single,
         .findings = job->analysis->findings,
+        .concerns = concerns,
     };
-    bool ok = run_trials(job, &context, error);
     run_checks(job, &context);
     summarise(&context, summary);
-    g_ptr_array_unref(context.trials);
-    g_clear_pointer(&program, program_free);
-    flow_free(flow);
-    ir_kernel_free(kernel);
-    return ok;
+    search_free(search);
+    return !*error;
 }
 
 static void analyse_kernels(Job *job) {
-    g_autoptr(GHashTable) guarding = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) unread = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    job->file = &(FileFacts){guarding, unread};
     for (uint32_t i = 0; job->module && i < job->module->kernel_count; i++) {
         if (!is_chosen(job, i))
             continue;
@@ -263,7 +212,6 @@ static void analyse_kernels(Job *job) {
         }
         g_array_append_val(job->analysis->kernels, summary);
     }
-    job->file = NULL;
 }
 
 // A misspelt name would otherwise leave the user believing in a launch that never ran.
@@ -340,4 +288,29 @@ bool analysis_emit_ir(const Source *source, const AnalysisOptions *options, GStr
     }
     g_clear_pointer(&job.module, ir_module_free);
     return ok;
+}
+
+bool analysis_emit_model(const Source *source, const AnalysisOptions *options, GString *out,
+                         GError **error) {
+    g_autofree bool *matched = g_new0(bool, options->fact_count + 1);
+    Job job = {.source = source, .options = options, .matched = matched};
+    GError *failure = NULL;
+    read_module(&job, &failure);
+    for (uint32_t i = 0; !failure && job.module && i < job.module->kernel_count; i++) {
+        if (!is_chosen(&job, i))
+            continue;
+        const char *name = kernel_function(job.module, i)->name;
+        Search *search = search_kernel(&job, i, &failure);
+        if (!failure) {
+            g_string_append_printf(out, "kernel %s\n", name);
+            model_print(search->model, out);
+            severity_print(search, out);
+        }
+        g_prefix_error(&failure, "kernel '%s': ", name);
+        g_clear_pointer(&search, search_free);
+    }
+    g_clear_pointer(&job.module, ir_module_free);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }

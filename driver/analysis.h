@@ -53,4 +53,8 @@ void analysis_free(Analysis *analysis);
 bool analysis_emit_ir(const Source *source, const AnalysisOptions *options, GString *out,
                       GError **error);
 
+// Appends their models, and why each suspect was kept or dropped.
+bool analysis_emit_model(const Source *source, const AnalysisOptions *options, GString *out,
+                         GError **error);
+
 #endif

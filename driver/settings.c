@@ -27,6 +27,7 @@ static const SettingType setting_types[] = {
     {.name = "image", .kind = SETTING_LAUNCH},
     {.name = "fill", .kind = SETTING_LAUNCH},
     {.name = "seed", .kind = SETTING_LAUNCH},
+    {.name = "assume", .kind = SETTING_LAUNCH},
     {.name = "no-run", .kind = SETTING_CHOICE, .choices = "true|false"},
     // The options serve many files: a kernel or argument that this one lacks is listed, not
     // refused.

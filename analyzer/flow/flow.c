@@ -37,6 +37,7 @@ Flow *flow_analyse(const IrKernel *kernel) {
     flow_find_origins(flow);
     flow_find_leaders(flow);
     flow_find_invariants(flow);
+    flow_find_dependence(flow);
     flow_find_traits(flow);
     flow_find_guarded_blocks(flow);
     flow_find_inductions(flow);

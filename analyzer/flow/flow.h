@@ -115,6 +115,26 @@ const IrValue *flow_users(const Flow *flow, IrValue value, uint32_t *count);
 // values with them, even of a counter that they shared inside it.
 unsigned flow_traits_at(const Flow *flow, IrValue value, IrBlockId block);
 
+// Up to 128 things that values may depend on, with meanings of the caller's own.
+typedef unsigned __int128 FlowSet;
+
+typedef enum {
+    FLOW_BY_OPERANDS,
+    FLOW_BY_MEMORY,  // and through private and local memory
+    FLOW_BY_CONTROL, // and through the branches that choose between values or end loops
+} FlowReach;
+
+// Empty sets, by value and by flow_block_node. Free them with g_free.
+FlowSet *flow_new_sets(const Flow *flow);
+
+// Adds each value's set to the sets of all that depends on it.
+void flow_spread(const Flow *flow, FlowSet *sets, FlowReach reach);
+
+// Stands for whether and how often the block runs.
+static inline uint32_t flow_block_node(const Flow *flow, IrBlockId block) {
+    return flow->kernel->inst_count + block;
+}
+
 // Pointers in different regions never meet. Views of one binding share a region, as do objects
 // that one pointer may point into.
 uint32_t flow_region(const Flow *flow, IrValue pointer);

@@ -19,6 +19,11 @@ struct FlowCache {
     uint32_t *follows;      // per value: a bit for the depth of each loop that it follows
     IrBlockId *guarded;     // per block: its nearest dominator that one arm of a branch leads to
     GHashTable *inductions; // from a phi to one more than its index
+
+    // Dependence other than on operands. The nodes are the values, and then in turn: whether each
+    // block runs, how each block is entered, when each loop ends, and what each region holds.
+    Graph dependents;
+    uint32_t endings, contents; // the first nodes of the last two kinds
 };
 
 void flow_find_loops(Flow *flow);
@@ -27,6 +32,7 @@ void flow_find_joins(Flow *flow);
 void flow_find_origins(Flow *flow);
 void flow_find_leaders(Flow *flow);
 void flow_find_invariants(Flow *flow);
+void flow_find_dependence(Flow *flow);
 void flow_find_traits(Flow *flow);
 void flow_find_guarded_blocks(Flow *flow);
 void flow_find_inductions(Flow *flow);
@@ -34,6 +40,14 @@ void flow_find_inductions(Flow *flow);
 // As flow_guards, for the way from a block into its successor.
 unsigned flow_edge_guards(const Flow *flow, IrBlockId from, IrBlockId to, FlowGuard *guards,
                           unsigned capacity);
+
+// Offers each edge of dependence to `pass`, which says whether `to` has gained something, until
+// nothing changes.
+typedef bool FlowPass(void *context, uint32_t from, uint32_t to);
+void flow_propagate(const Flow *flow, FlowPass *pass, void *context);
+
+// The space that a pointer leads into, as far as it is known.
+IrSpace flow_space_of(const Flow *flow, IrValue pointer);
 
 // The innermost loop that a value follows, or 0.
 FlowLoopId flow_varies_in(const Flow *flow, IrValue value);

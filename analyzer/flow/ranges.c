@@ -4,6 +4,8 @@
 #include "analyzer/flow/intervals.h"
 #include "analyzer/flow/passes.h"
 
+#include <math.h>
+
 enum {
     MAX_GUARDS = 24,
     MAX_DEPTH = 20,
@@ -202,6 +204,66 @@ static FlowRange select_range(Query *query, Knowledge *known, IrValue select) {
     return interval_union(arms[0], arms[1]);
 }
 
+typedef struct {
+    double low, high;
+} FloatRange;
+
+// Only clamps, and constant sums and factors after them, give a float a range.
+static FloatRange float_range(Query *query, IrValue value) {
+    const IrKernel *kernel = query->flow->kernel;
+    const IrInst *inst = &kernel->insts[value];
+    FloatRange all = {-INFINITY, INFINITY};
+    if (inst->op == IR_CONST) {
+        double number = ir_float_value(inst->type, inst->imm);
+        return isnan(number) ? all : (FloatRange){number, number};
+    }
+    bool chooses = inst->op == IR_SELECT || (inst->op == IR_PHI && inst->arg_count == 2);
+    if (query->steps_left == 0 || query->depth == MAX_DEPTH ||
+        !(chooses || inst->op == IR_FMIN || inst->op == IR_FMAX || inst->op == IR_FADD ||
+          inst->op == IR_FMUL || inst->op == IR_FLOOR))
+        return all;
+    query->steps_left--;
+    query->depth++;
+    FloatRange a = float_range(query, ir_arg(kernel, value, inst->op == IR_SELECT));
+    FloatRange b =
+        inst->op == IR_FLOOR ? a : float_range(query, ir_arg(kernel, value, inst->arg_count - 1));
+    query->depth--;
+    switch (inst->op) {
+    case IR_FMIN:
+        return (FloatRange){fmin(a.low, b.low), fmin(a.high, b.high)};
+    case IR_FMAX:
+        return (FloatRange){fmax(a.low, b.low), fmax(a.high, b.high)};
+    case IR_FLOOR:
+        return (FloatRange){floor(a.low), floor(a.high)};
+    case IR_FADD:
+        a = (FloatRange){a.low + b.low, a.high + b.high};
+        break;
+    case IR_FMUL:
+        if (!(b.low == b.high && b.low > 0) && !(a.low == a.high && a.low > 0))
+            return all;
+        a = (FloatRange){a.low * b.low, a.high * b.high};
+        break;
+    default:
+        return (FloatRange){fmin(a.low, b.low), fmax(a.high, b.high)};
+    }
+    return (FloatRange){ir_float_value(inst->type, ir_float_bits(inst->type, a.low)),
+                        ir_float_value(inst->type, ir_float_bits(inst->type, a.high))};
+}
+
+// A NaN converts to 0.
+static FlowRange converted_range(Query *query, IrValue value) {
+    const IrInst *inst = &query->flow->kernel->insts[value];
+    FlowRange all = interval_of_type(inst->type);
+    FloatRange range = float_range(query, ir_arg(query->flow->kernel, value, 0));
+    bool has_high = range.high < (double)all.high && range.high > (double)all.low;
+    bool has_low = range.low > (double)all.low && range.low < (double)all.high;
+    if ((inst->kind & IR_ROUNDING_MASK) != IR_ROUND_DEFAULT || (inst->op == IR_FTOU && !has_high))
+        return all;
+    int64_t low = has_low ? MIN((int64_t)range.low, 0) : all.low;
+    return (FlowRange){inst->op == IR_FTOU ? 0 : low,
+                       has_high ? MAX((int64_t)range.high, 0) : all.high};
+}
+
 static FlowRange computed_range(Query *query, Knowledge *known, IrValue value) {
     const IrKernel *kernel = query->flow->kernel;
     const IrInst *inst = &kernel->insts[value];
@@ -209,6 +271,8 @@ static FlowRange computed_range(Query *query, Knowledge *known, IrValue value) {
         return phi_range(query, known, value);
     if (inst->op == IR_SELECT)
         return select_range(query, known, value);
+    if (inst->op == IR_FTOS || inst->op == IR_FTOU)
+        return converted_range(query, value);
     if (inst->op == IR_IMAGE_QUERY || inst->op == IR_OBJECT_SIZE)
         return (FlowRange){0, interval_of_type(inst->type).high};
     if (!ir_op_is_pure(inst->op))

@@ -94,6 +94,22 @@ static void add_object(GPtrArray *arguments, const IrKernel *kernel, const Launc
     }
 }
 
+static void add_constant(GPtrArray *arguments, const Launch *launch, const IrKernel *kernel,
+                         const IrConstant *constant) {
+    uint8_t bytes[sizeof(uint64_t)];
+    uint64_t bits = constant->bits;
+    if (constant->object) {
+        launch_read(launch, kernel, constant->object, 0, bytes, constant->layout->size);
+        bits = scalar_load(constant->layout->scalar, bytes);
+    }
+    if (bits == constant->bits && !constant->is_changed)
+        return;
+    GString *text = g_string_new(constant->name);
+    g_string_append_c(text, '=');
+    scalar_format(constant->layout, bits, text);
+    add(arguments, "--spec", g_string_free(text, FALSE));
+}
+
 GPtrArray *launch_arguments(const Launch *launch, const IrKernel *kernel) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     add(arguments, "--kernel", g_strdup(kernel->name));
@@ -105,7 +121,9 @@ GPtrArray *launch_arguments(const Launch *launch, const IrKernel *kernel) {
     for (guint i = 0; i < launch->options->len; i++)
         g_ptr_array_add(arguments, g_strdup(launch->options->pdata[i]));
     for (IrObjectId id = 1; id < launch->object_count; id++)
-        if (launch->objects[id].typed_by)
+        if (launch->objects[id].typed_by && !kernel->objects[id].is_constant)
             add_object(arguments, kernel, &launch->objects[id]);
+    for (uint32_t i = 0; i < kernel->constant_count; i++)
+        add_constant(arguments, launch, kernel, &kernel->constants[i]);
     return arguments;
 }

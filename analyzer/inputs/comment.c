@@ -1,4 +1,4 @@
-// Finds the launch comments above a kernel, and splits them into options.
+// Finds the `launch` and `assume` comments above a kernel, and splits them into options.
 #include "analyzer/inputs/comment.h"
 #include "base/error.h"
 
@@ -9,10 +9,10 @@ static const char *skip_word(const char *text, const char *word) {
     return g_str_has_prefix(text, word) ? text + strlen(word) : NULL;
 }
 
-// What follows "kcheck: launch", or NULL for any other comment.
-static const char *options_of(const SourceComment *comment) {
+// What follows "kcheck:" and the verb, or NULL for any other comment.
+static const char *text_after(const SourceComment *comment, const char *verb) {
     const char *text = skip_word(comment->text, "kcheck:");
-    text = text ? skip_word(text, "launch") : NULL;
+    text = text ? skip_word(text, verb) : NULL;
     return text && (*text == '\0' || g_ascii_isspace(*text)) ? text : NULL;
 }
 
@@ -37,7 +37,7 @@ static uint32_t top_of_heading(const Source *source, Position name) {
 }
 
 static bool add_facts(GArray *facts, const SourceComment *comment, Arena *arena, GError **error) {
-    g_auto(GStrv) words = g_strsplit_set(options_of(comment), " \t\r\n", -1);
+    g_auto(GStrv) words = g_strsplit_set(text_after(comment, "launch"), " \t\r\n", -1);
     CommentFact next = {.at = comment->at};
     for (char **word = words; *word; word++) {
         if (**word == '\0' || g_str_equal(*word, "*"))
@@ -63,13 +63,28 @@ static bool add_facts(GArray *facts, const SourceComment *comment, Arena *arena,
     return next.fact.option == NULL;
 }
 
+// The lines of a block comment are joined, less the stars that start them.
+static void add_assumption(GArray *facts, const SourceComment *comment, const char *condition,
+                           Arena *arena) {
+    g_auto(GStrv) lines = g_strsplit(condition, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (line != lines)
+            memset(*line, ' ', strspn(*line, " \t*"));
+        g_strstrip(*line);
+    }
+    char *text = arena_keep(arena, g_strjoinv(" ", lines));
+    CommentFact fact = {{.option = "assume", .value = g_strstrip(text)}, comment->at};
+    g_array_append_val(facts, fact);
+}
+
 GArray *comment_facts(const Source *source, const char *kernel, Arena *arena, GError **error) {
     g_autoptr(GArray) facts = g_array_new(FALSE, FALSE, sizeof(CommentFact));
     Position name = {0};
     uint32_t top = 0;
     for (guint i = 0; source->comments && i < source->comments->len; i++) {
         const SourceComment *comment = &g_array_index(source->comments, SourceComment, i);
-        if (options_of(comment) == NULL)
+        const char *condition = text_after(comment, "assume");
+        if (condition == NULL && text_after(comment, "launch") == NULL)
             continue;
         // A shader has one kernel, so its comments may stand anywhere.
         if (source->language == LANGUAGE_OPENCL) {
@@ -81,7 +96,9 @@ GArray *comment_facts(const Source *source, const char *kernel, Arena *arena, GE
                 g_strcmp0(comment->at.file, name.file) != 0)
                 continue;
         }
-        if (!add_facts(facts, comment, arena, error))
+        if (condition)
+            add_assumption(facts, comment, condition, arena);
+        else if (!add_facts(facts, comment, arena, error))
             return NULL;
     }
     return g_steal_pointer(&facts);

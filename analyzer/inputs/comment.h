@@ -1,4 +1,5 @@
-// The `// kcheck: launch --global-size 64 --arg n=60` comments that belong to a kernel.
+// The `// kcheck: launch --global-size 64 --arg n=60` and `// kcheck: assume n > 0` comments that
+// belong to a kernel.
 #ifndef KCHECK_ANALYZER_INPUTS_COMMENT_H
 #define KCHECK_ANALYZER_INPUTS_COMMENT_H
 

@@ -154,6 +154,8 @@ static bool apply_comment(Launch *launch, const IrKernel *kernel, GError **error
     for (guint i = 0; facts && i < facts->len; i++) {
         CommentFact *next = &g_array_index(facts, CommentFact, i);
         bool matched = false;
+        if (launch_fact_is_assumption(&next->fact))
+            continue;
         next->fact.kernel = kernel->name;
         if (strchr(next->fact.value, '@'))
             g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
@@ -182,6 +184,8 @@ bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFa
     for (size_t i = 0; i < count; i++) {
         const LaunchFact *fact = &facts[i];
         bool applied = false;
+        if (launch_fact_is_assumption(fact))
+            continue;
         if (is_about(fact, kernel->name) && !apply_fact(launch, kernel, fact, &applied, error))
             return false;
         if (applied && matched)

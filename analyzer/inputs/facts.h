@@ -7,9 +7,14 @@
 typedef struct {
     const char *kernel; // the kernel that it is about, or NULL for any
     const char *option; // "global-size", "local-size", "global-offset", "subgroup-size", "arg",
-                        // "buffer", "image", "fill" or "seed"
+                        // "buffer", "image", "fill", "seed" or "assume"
     const char *value;
 } LaunchFact;
+
+// Such a fact is about all launches, so it goes to the model, and the functions below pass over it.
+static inline bool launch_fact_is_assumption(const LaunchFact *fact) {
+    return g_str_equal(fact->option, "assume");
+}
 
 // Applies the kernel's `// kcheck: launch ...` comment, and then `facts`, so that later ones win.
 // A fact for any kernel may name what this one lacks; `matched[i]` is set if fact i applied.

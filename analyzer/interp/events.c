@@ -71,6 +71,10 @@ void event_record(Machine *machine, Event *event, uint32_t item, uint32_t other_
     event->item = work_item_at(machine, machine->group->first_item + item);
     event->other_item = work_item_at(machine, other_item);
     *kept = *event;
+    const RunOptions *options = machine->options;
+    if (event->count == 1 && options->has_seen_enough && machine->run->status == RUN_FINISHED &&
+        options->has_seen_enough(options->context, events))
+        machine->run->status = RUN_STOPPED;
 }
 
 void event_undefined(Machine *machine, IrValue inst, uint32_t item, Tag tag, UndefinedUse use) {

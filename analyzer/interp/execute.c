@@ -53,7 +53,9 @@ static bool enter_block(Machine *machine, const Step *step) {
     Run *run = machine->run;
     Memory *memory = machine->memory;
     uint32_t count = machine->active.count;
-    run->block_visits[step_inst(machine, step)->block] += count;
+    IrBlockId block = step_inst(machine, step)->block;
+    run->block_visits[block] += count;
+    run->block_widths[block] = MAX(run->block_widths[block], count);
     run->steps += (uint64_t)step->extra_count * MAX(count, MIN_CHARGED_ITEMS) +
                   memory->page_count * STEPS_PER_PAGE;
     memory->page_count = 0;

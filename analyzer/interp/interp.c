@@ -11,6 +11,7 @@ static Run *run_new(const Program *program, const Launch *launch, const RunOptio
     const IrKernel *kernel = program->kernel;
     Run *run = g_new0(Run, 1);
     run->block_visits = g_new0(uint64_t, kernel->block_count);
+    run->block_widths = g_new0(uint32_t, kernel->block_count);
     run->events = g_array_new(false, true, sizeof(Event));
     run->read = g_new0(Extent, kernel->object_count);
     run->written = g_new0(Extent, kernel->object_count);
@@ -22,6 +23,7 @@ static Run *run_new(const Program *program, const Launch *launch, const RunOptio
 
 void run_free(Run *run) {
     g_free(run->block_visits);
+    g_free(run->block_widths);
     g_array_unref(run->events);
     g_free(run->read);
     g_free(run->written);

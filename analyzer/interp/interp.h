@@ -100,6 +100,7 @@ typedef struct {
     bool doubles_as_floats; // round every double result to a float's precision
     const bool *watched;    // per instruction, or NULL
     Observer *observer;
+    bool (*has_seen_enough)(void *context, const GArray *events); // asked after each new event
     void (*progress)(void *context, uint64_t groups_done, uint64_t group_count);
     void *context;
 } RunOptions;
@@ -109,7 +110,7 @@ typedef enum {
     RUN_OUT_OF_STEPS,
     RUN_OUT_OF_MEMORY,
     RUN_UNSUPPORTED, // reached `stopped_at`
-    RUN_STOPPED,     // by the observer
+    RUN_STOPPED,     // by the observer, or for having seen enough
 } RunStatus;
 
 // Bytes [low, high) span all that was accessed; both are 0 if nothing was.
@@ -124,6 +125,7 @@ typedef struct {
     IrValue stopped_at;
     uint64_t steps;
     uint64_t *block_visits; // per block, summed over the work-items
+    uint32_t *block_widths; // per block, the most work-items that ran it together
     GArray *events;         // Event
     Extent *read, *written; // per object of the kernel; views of a binding count separately
     GString *printed;

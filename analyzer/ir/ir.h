@@ -176,13 +176,26 @@ typedef struct {
     IrBlockId *predecessors, *successors;
 } IrBlock;
 
+// A specialisation constant. One that shapes the kernel, as an array's length or the group's size
+// does, is folded into the code. The others may be left open, and are then read like arguments.
+typedef struct {
+    uint32_t id;
+    const char *name; // its id, if it has no name
+    const IrLayout *layout;
+    uint64_t bits;     // its value in this build; an open one's default
+    IrObjectId object; // that holds an open one; otherwise 0
+    unsigned sides;    // a bit for each side of the group that it gives
+    bool is_stated;
+    bool is_changed; // by IrBuildOptions.constants
+    bool is_used;
+} IrConstant;
+
 // Blocks are all reachable and stand in reverse postorder, so only a phi can name a later value.
 typedef struct {
     Arena *arena;
     const Source *source;
     const char *name;
     uint32_t required_size[3]; // zeros if the source leaves the group size open
-    bool has_placeholder;      // it uses a constant that IrBuildOptions.placeholder would set
     bool wants_group_size; // it was built for groups of one, for want of IrBuildOptions.group_size
     uint32_t size_hint[3];
     uint32_t required_subgroup_size;
@@ -196,6 +209,8 @@ typedef struct {
     uint32_t object_count;
     IrSite *sites;
     uint32_t site_count;
+    IrConstant *constants;
+    uint32_t constant_count;
 } IrKernel;
 
 static inline IrValue ir_arg(const IrKernel *kernel, IrValue value, uint32_t index) {

@@ -44,8 +44,10 @@ typedef struct {
     // Leave the user's variables in memory, all but pointers, so that a trace sees them assigned.
     // The objects that the host supplies keep their ids.
     bool keep_variables;
-    // If not 0, the value for named specialisation constants that are left at a default of 0 or 1.
-    uint32_t placeholder;
+    bool open_constants; // wherever nobody stated them, and they do not shape the kernel
+    // Values in place of the defaults: those of an earlier build's constants, perhaps changed.
+    const IrConstant *constants;
+    uint32_t constant_count;
 } IrBuildOptions;
 
 // `specialisations` is NULL, or NULL-terminated "NAME=VALUE" strings; NAME may be a constant_id.

@@ -96,6 +96,7 @@ typedef struct {
     bool from_host;   // the launch supplies its bytes or, for a __local parameter, its size
     bool is_unsized;  // it ends in an array of unknown length
     bool is_sampler;  // a sampler that the host supplies, as a 32-bit argument
+    bool is_constant; // an open specialisation constant
     bool is_readonly; // as declared
     bool is_writeonly;
     bool is_coherent; // or volatile

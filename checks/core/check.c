@@ -60,12 +60,8 @@ const Trial *check_trial_reaching(const CheckContext *context, IrValue inst) {
 
 Run *check_rerun(const CheckContext *context, const Launch *launch, const bool *watched,
                  Observer *observer, void *observer_context) {
-    RunOptions options = {.max_steps = context->max_steps,
-                          .max_memory = context->max_memory,
-                          .watched = watched,
-                          .observer = observer,
-                          .context = observer_context};
-    return interp_run(context->program, launch, &options);
+    RunOptions options = {.watched = watched, .observer = observer, .context = observer_context};
+    return search_rerun(context->search, &context->search->build, launch, options);
 }
 
 void check_confirm(const CheckContext *context, Finding *finding, const Launch *launch,
@@ -75,6 +71,7 @@ void check_confirm(const CheckContext *context, Finding *finding, const Launch *
     finding->witness = arena_keep(finding->arena, g_strdup_vprintf(format, args));
     va_end(args);
     finding->verdict = VERDICT_CONFIRMED;
+    finding->launch = launch->global_stated ? "stated" : "inferred";
     g_clear_pointer(&finding->replay, g_ptr_array_unref);
     finding->replay = launch_arguments(launch, context->kernel);
     // A replay has no budget of its own, and this kernel may never end.
@@ -82,7 +79,8 @@ void check_confirm(const CheckContext *context, Finding *finding, const Launch *
         const Run *run = ((const Trial *)context->trials->pdata[i])->run;
         if (run->status == RUN_OUT_OF_STEPS) {
             g_ptr_array_add(finding->replay, g_strdup("--max-steps"));
-            g_ptr_array_add(finding->replay, g_strdup_printf("%" PRIu64, context->max_steps));
+            g_ptr_array_add(finding->replay,
+                            g_strdup_printf("%" PRIu64, context->search->limits.max_steps));
             return;
         }
     }

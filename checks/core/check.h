@@ -2,24 +2,24 @@
 #ifndef KCHECK_CHECKS_CORE_CHECK_H
 #define KCHECK_CHECKS_CORE_CHECK_H
 
-#include "analyzer/ir/module.h"
-#include "analyzer/launch/explore.h"
+#include "analyzer/search/search.h"
 #include "analyzer/target/target.h"
 #include "checks/core/finding.h"
 
-// What one kernel of a file says about the others.
+// What a finding is about: see causes.h.
 typedef struct {
-    GHashTable *guarding_counts; // the names of the counts that ids are compared with
-    GHashTable *unread_counts;   // the name of a count, by the Finding that notes it as unread
-} FileFacts;
+    Finding *finding;
+    IrObjectId object;
+    IrValue inst, other;
+    const Trial *trial;
+} Concern;
 
 typedef struct {
-    FileFacts *file;
+    Search *search;
     const Source *source;
     const IrModule *module;
     const TargetSet *targets;
     uint32_t kernel_index;
-    IrBuildOptions build_options;
     const IrKernel *kernel;
     const Flow *flow;
     const Program *program; // NULL under --no-run
@@ -28,14 +28,11 @@ typedef struct {
     // check that confirms through these confirms again on replay.
     GPtrArray *trials;
     bool single_launch; // this is `kcheck run`
-    uint64_t max_steps; // for each further run that a check makes
-    uint64_t max_memory;
 
-    const char *check;   // the one that is running
-    bool is_named;       // the user selected it by name, and so wants its hints too
-    GPtrArray *findings; // of the whole file; repeats across kernels are folded afterwards
-    // Per object: a finding already explains it, so its races and undefined reads are dropped.
-    bool *explained;
+    const char *check;    // the one that is running
+    bool is_named;        // the user selected it by name, and so wants its hints too
+    GPtrArray *findings;  // of the whole file; repeats across kernels are folded afterwards
+    GArray *concerns;     // Concern
     const char *left_out; // what a check had no runs left for; the summary says so
 } CheckContext;
 
@@ -46,7 +43,6 @@ typedef struct {
     CheckFunction *run;
 } Check;
 
-// In the order in which they run: a check comes before those whose findings it stands for.
 extern const Check check_table[];
 extern const size_t check_count;
 

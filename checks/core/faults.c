@@ -1,56 +1,30 @@
 #include "checks/core/faults.h"
 
 #include "checks/core/access.h"
-#include "checks/core/placeholders.h"
 
 enum {
     MAX_FAULTS = 4096, // more are repeats, in an unrolled or much inlined kernel
     MAX_REPEATS = 6,
-    FEW_PLACES = 1 << 12,
 };
 
-// Why a fault that no repair removed may still be the launch's; or NULL.
-static const char *doubt_of(const CheckContext *context, const Fault *fault) {
-    const Event *event = fault->event;
-    const IrObject *object = fault_object(context, event->object);
-    if (event->kind == EVENT_DIVERGENCE ||
-        (event->kind == EVENT_UNDEFINED && object && object->space == SPACE_PRIVATE))
-        return NULL;
-    if (fault->trial->is_unrepaired && (event->taint & TAINT_ARGUMENT))
-        return "this rests on made-up arguments, and no steps were left to try others "
-               "(--max-steps)";
-    if (event->kind == EVENT_UNDEFINED && fault->trial->guesses_exponent && object &&
-        object->space == SPACE_LOCAL)
-        return "this rests on a made-up exponent, which may not fit the other sizes";
-    return NULL;
-}
-
-static GArray *weigh_events(const CheckContext *context, const FaultRules *rules) {
+static GArray *list_faults(const CheckContext *context, const FaultRules *rules) {
     GArray *faults = g_array_new(false, false, sizeof(Fault));
     for (unsigned t = 0; t < context->trials->len; t++) {
         const Trial *trial = context->trials->pdata[t];
         for (unsigned e = 0; e < trial->run->events->len && faults->len < MAX_FAULTS; e++) {
             Fault fault = {.trial = trial, .event = &g_array_index(trial->run->events, Event, e)};
-            if (!(rules->kinds >> fault.event->kind & 1))
-                continue;
-            rules->weigh(context, &fault);
-            const char *doubt = fault.weight == WEIGHT_WARNING ? doubt_of(context, &fault) : NULL;
-            if (doubt) {
-                fault.weight = WEIGHT_NOTE;
-                fault.condition = doubt;
-            }
-            // Whoever asked for this very launch hears of all that it met.
-            if (fault.weight == WEIGHT_NONE && context->single_launch && fault.condition)
-                fault.weight = WEIGHT_NOTE;
-            if (fault.weight != WEIGHT_NONE)
+            if (rules->kinds >> fault.event->kind & 1)
+                fault.ruling =
+                    severity_rule(context->search, trial, fault.event, context->is_named);
+            if (fault.ruling.is_shown)
                 g_array_append_val(faults, fault);
         }
     }
     return faults;
 }
 
-static int by_weight(const void *a, const void *b) {
-    return (int)((const Fault *)b)->weight - (int)((const Fault *)a)->weight;
+static int by_severity(const void *a, const void *b) {
+    return (int)fault_severity(b) - (int)fault_severity(a);
 }
 
 static const Event *find_event(const Run *run, const Event *like) {
@@ -63,32 +37,27 @@ static const Event *find_event(const Run *run, const Event *like) {
     return NULL;
 }
 
-// The same fault in the fewest groups that hold its work-items, if it shows there too.
-static Trial *shrink(const CheckContext *context, Fault *fault) {
-    const Launch *launch = fault->trial->launch;
-    if (context->single_launch || launch->global_stated)
-        return NULL;
-    Trial *trial = g_new0(Trial, 1);
-    trial->launch = launch_copy(launch);
-    trial->basis = fault->trial->basis;
-    bool smaller = false;
+// The same fault in one group, if it shows there too. `smaller` keeps such a run for each trial.
+static Fault shrink(const CheckContext *context, Fault fault, GHashTable *smaller) {
+    const Launch *launch = fault.trial->launch;
+    bool is_one_group = true, is_in_first = true;
     for (unsigned d = 0; d < 3; d++) {
-        uint64_t groups = MAX(fault->event->item.group[d], fault->event->other_item.group[d]) + 1;
-        trial->launch->global_size[d] = MIN(launch->global_size[d], groups * launch->local_size[d]);
-        smaller |= trial->launch->global_size[d] < launch->global_size[d];
+        is_one_group &= launch->global_size[d] == launch->local_size[d];
+        is_in_first &= fault.event->item.group[d] == 0 && fault.event->other_item.group[d] == 0;
     }
-    if (!smaller) {
-        launch_free(trial->launch);
-        g_free(trial);
-        return NULL;
+    if (context->single_launch || launch->global_stated || is_one_group || !is_in_first)
+        return fault;
+    Trial *trial = g_hash_table_lookup(smaller, fault.trial);
+    if (!trial) {
+        trial = g_memdup2(fault.trial, sizeof *trial);
+        trial->launch = launch_copy(launch);
+        for (unsigned d = 0; d < 3; d++)
+            trial->launch->global_size[d] = launch->local_size[d];
+        trial->run = check_rerun(context, trial->launch, NULL, NULL, NULL);
+        g_hash_table_insert(smaller, (void *)fault.trial, trial);
     }
-    trial->run = check_rerun(context, trial->launch, NULL, NULL, NULL);
-    const Event *event = find_event(trial->run, fault->event);
-    if (event) {
-        fault->trial = trial;
-        fault->event = event;
-    }
-    return trial;
+    const Event *event = find_event(trial->run, fault.event);
+    return event ? (Fault){trial, event, fault.ruling} : fault;
 }
 
 static void relate_repeat(const CheckContext *context, Finding *finding, IrValue inst,
@@ -103,78 +72,50 @@ static void relate_repeat(const CheckContext *context, Finding *finding, IrValue
     }
 }
 
+static void add_concern(CheckContext *context, Finding *finding, const Fault *fault) {
+    const Event *event = fault->event;
+    g_array_append_val(context->concerns, ((Concern){finding, event->object, event->inst,
+                                                     event->other, fault->trial}));
+}
+
 void faults_report(CheckContext *context, const FaultRules *rules) {
-    g_autoptr(GArray) faults = weigh_events(context, rules);
-    g_array_sort(faults, by_weight);
+    g_autoptr(GArray) faults = list_faults(context, rules);
+    g_autoptr(GHashTable) smaller =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_free);
+    g_array_sort(faults, by_severity);
     for (unsigned i = 0; i < faults->len; i++) {
-        Fault first = g_array_index(faults, Fault, i);
-        if (first.weight == WEIGHT_NONE)
+        const Fault *first = &g_array_index(faults, Fault, i);
+        bool is_hint = first->ruling.is_hint;
+        for (const Fault *other = first; other < &g_array_index(faults, Fault, faults->len);
+             other++)
+            is_hint &= other->ruling.is_hint || !other->ruling.is_shown ||
+                       !rules->share_cause(context, first->event, other->event);
+        if (!first->ruling.is_shown || is_hint)
             continue;
-        Weight weighed = first.weight;
-        if (weighed == WEIGHT_WARNING && fault_follows_placeholder(context, &first)) {
-            first.weight = WEIGHT_NOTE;
-            first.condition =
-                "this rests on a specialisation constant's default; --spec sets another value";
-        }
-        Trial *smaller = shrink(context, &first);
-        Finding *finding = rules->report(context, &first);
-        if (first.condition && first.weight == WEIGHT_NOTE)
-            finding_detail(finding, "%s", first.condition);
-        check_relate_calls(context, finding, first.event->inst);
+        Fault told = shrink(context, *first, smaller);
+        Finding *finding = rules->report(context, &told);
+        severity_explain(context, finding, first->trial, &first->ruling);
+        check_relate_calls(context, finding, first->event->inst);
+        add_concern(context, finding, first);
         unsigned repeats = 0;
         for (unsigned later = i + 1; later < faults->len; later++) {
             Fault *other = &g_array_index(faults, Fault, later);
-            if (other->weight == WEIGHT_NONE ||
-                !rules->share_cause(context, first.event, other->event))
+            if (!other->ruling.is_shown || !rules->share_cause(context, first->event, other->event))
                 continue;
-            if (other->weight == weighed) {
-                relate_repeat(context, finding, other->event->inst, rules->repeat, &repeats);
-                if (other->event->kind == EVENT_RACE)
-                    relate_repeat(context, finding, other->event->other, rules->repeat, &repeats);
-            }
-            if (other->event->kind != EVENT_DIVISION_BY_ZERO &&
-                other->event->kind != EVENT_FLOAT_DIVISION_BY_ZERO)
-                fault_explain(context, other, other->event->object);
-            other->weight = WEIGHT_NONE;
+            other->ruling.is_shown = false;
+            if (fault_severity(other) != fault_severity(first))
+                continue;
+            relate_repeat(context, finding, other->event->inst, rules->repeat, &repeats);
+            if (other->event->kind == EVENT_RACE)
+                relate_repeat(context, finding, other->event->other, rules->repeat, &repeats);
+            add_concern(context, finding, other);
         }
-        g_clear_pointer(&smaller, trial_free);
     }
-}
-
-bool fault_rests_on_data(const CheckContext *context, const Fault *fault, IrValue inst) {
-    if (inst == fault->event->inst && (fault->event->taint & TAINT_DATA))
-        return true;
-    return (fault_traits(context->flow, fault->event, inst) & TRAIT_DATA) &&
-           launch_makes_up_data(context->flow, fault->trial);
-}
-
-bool fault_has_few_places(const CheckContext *context, IrValue access) {
-    const IrKernel *kernel = context->kernel;
-    IrValue pointer = ir_arg(kernel, access, 0);
-    const IrInst *index = &kernel->insts[pointer];
-    if (index->op != IR_INDEX || kernel->insts[ir_arg(kernel, pointer, 0)].op == IR_INDEX)
-        return false;
-    FlowRange range =
-        flow_range(context->flow, ir_arg(kernel, pointer, 1), kernel->insts[access].block);
-    return range.high < FEW_PLACES || (index->aux > 0 && index->aux < FEW_PLACES);
-}
-
-bool fault_was_passed(const CheckContext *context, const Fault *fault) {
-    return check_trial_reaching(context, fault->event->inst) != fault->trial;
 }
 
 const IrObject *fault_object(const CheckContext *context, IrObjectId object) {
     return object != 0 && object < context->kernel->object_count ? &context->kernel->objects[object]
                                                                  : NULL;
-}
-
-bool fault_is_explained(const CheckContext *context, IrObjectId object) {
-    return fault_object(context, object) && context->explained[object];
-}
-
-void fault_explain(CheckContext *context, const Fault *fault, IrObjectId object) {
-    if (fault->weight == WEIGHT_WARNING && fault_object(context, object))
-        context->explained[object] = true;
 }
 
 // Each inlined call has its own copy of a helper's variables.

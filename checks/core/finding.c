@@ -16,8 +16,10 @@ Finding *finding_new(const char *check, Severity severity, Position at, const ch
     finding->message = arena_keep(arena, g_strdup(message));
     finding->related = g_array_new(false, false, sizeof(Related));
     finding->details = g_ptr_array_new_with_free_func(g_free);
+    finding->assumes = g_ptr_array_new_with_free_func(g_free);
     finding->targets = g_ptr_array_new_with_free_func(g_free);
     finding->kernels = g_ptr_array_new_with_free_func(g_free);
+    finding->causes = g_ptr_array_new_with_free_func(g_free);
     finding->edits = g_array_new(false, false, sizeof(Edit));
     return finding;
 }
@@ -26,8 +28,10 @@ void finding_free(Finding *finding) {
     g_clear_pointer(&finding->replay, g_ptr_array_unref);
     g_array_unref(finding->related);
     g_ptr_array_unref(finding->details);
+    g_ptr_array_unref(finding->assumes);
     g_ptr_array_unref(finding->targets);
     g_ptr_array_unref(finding->kernels);
+    g_ptr_array_unref(finding->causes);
     g_array_unref(finding->edits);
     arena_free(finding->arena);
 }

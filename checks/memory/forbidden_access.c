@@ -2,11 +2,6 @@
 
 #include "checks/core/faults.h"
 
-// Only the user restricts a buffer, so nothing here is made up.
-static void weigh(G_GNUC_UNUSED const CheckContext *context, Fault *fault) {
-    fault->weight = WEIGHT_WARNING;
-}
-
 static Finding *report(CheckContext *context, const Fault *fault) {
     const Event *event = fault->event;
     g_autoptr(Arena) arena = arena_new();
@@ -26,7 +21,6 @@ static Finding *report(CheckContext *context, const Fault *fault) {
 void report_forbidden_accesses(CheckContext *context) {
     static const FaultRules rules = {
         .kinds = 1 << EVENT_FORBIDDEN,
-        .weigh = weigh,
         .share_cause = faults_share_object,
         .report = report,
         .repeat = "this is forbidden too",

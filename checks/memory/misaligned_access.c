@@ -1,17 +1,5 @@
 // misaligned-access: an access at an address that its type's alignment does not divide.
-#include "analyzer/launch/knobs.h"
 #include "checks/core/faults.h"
-
-static void weigh(const CheckContext *context, Fault *fault) {
-    bool varied = fault->trial->basis != BASIS_LIKELIEST && (fault->event->taint & TAINT_ARGUMENT);
-    fault->condition = "this rests on made-up contents or arguments";
-    IrValue inst = fault->event->inst;
-    // Bytes are often indexed by offsets that the host has aligned.
-    bool any_value_occurs = fault_has_few_places(context, inst) &&
-                            context->kernel->insts[ir_arg(context->kernel, inst, 0)].imm > 1;
-    if (!varied && (any_value_occurs || !fault_rests_on_data(context, fault, inst)))
-        fault->weight = WEIGHT_WARNING;
-}
 
 static Finding *report(CheckContext *context, const Fault *fault) {
     const Event *event = fault->event;
@@ -30,7 +18,6 @@ static Finding *report(CheckContext *context, const Fault *fault) {
     finding_help(finding, context->source->language == LANGUAGE_OPENCL
                               ? "use vloadn and vstoren, which need only the scalar's alignment"
                               : "keep the address aligned, or lower buffer_reference_align");
-    fault_explain(context, fault, event->object);
     return finding;
 }
 
@@ -49,13 +36,14 @@ static bool has_weak_base(const CheckContext *context, IrValue access, const IrO
 
 static void report_weak_bases(CheckContext *context) {
     const IrKernel *kernel = context->kernel;
-    g_autofree bool *reported = g_memdup2(context->explained, kernel->object_count);
+    g_autofree bool *reported = g_new0(bool, kernel->object_count);
     for (IrValue value = 1; value < kernel->inst_count; value++) {
         const IrInst *inst = &kernel->insts[value];
-        if (!op_is_access(inst->op) || inst->op == IR_COPY || !(inst->flags & IR_BY_CAST))
+        if (!ir_op_is_access(inst->op) || inst->op == IR_COPY || !(inst->flags & IR_BY_CAST))
             continue;
         IrObjectId id = context->flow->origins[ir_arg(kernel, value, 0)];
-        if (id == 0 || reported[id] || !has_weak_base(context, value, &kernel->objects[id]))
+        if (id == 0 || reported[id] || check_has_concern(context, id) ||
+            !has_weak_base(context, value, &kernel->objects[id]))
             continue;
         reported[id] = true;
         Finding *finding = check_report(
@@ -74,7 +62,6 @@ static void report_weak_bases(CheckContext *context) {
 void check_misaligned_access(CheckContext *context) {
     static const FaultRules rules = {
         .kinds = 1 << EVENT_MISALIGNED,
-        .weigh = weigh,
         .share_cause = faults_share_object,
         .report = report,
         .repeat = "this is misaligned too",

@@ -1,108 +1,7 @@
 // out-of-bounds: accesses outside an object of known size, outside an array inside one, before the
 // start of any buffer, or through null.
-#include "analyzer/launch/knobs.h"
 #include "checks/memory/forbidden_access.h"
 #include "checks/memory/implied_length.h"
-
-#define MADE_UP "this rests on made-up contents or arguments"
-
-// The nearest index on the way to the access that the source itself lets pass its array.
-static bool source_allows(const CheckContext *context, IrValue access) {
-    const IrKernel *kernel = context->kernel;
-    int64_t extreme;
-    for (IrValue at = ir_arg(kernel, access, 0);
-         kernel->insts[at].op == IR_INDEX || kernel->insts[at].op == IR_OFFSET;
-         at = ir_arg(kernel, at, 0))
-        if (kernel->insts[at].op == IR_INDEX &&
-            index_overshoots(context->flow, at, kernel->insts[access].block, &extreme))
-            return true;
-    return false;
-}
-
-static bool has_made_up_size(const CheckContext *context, const Fault *fault) {
-    const IrObject *object = fault_object(context, fault->event->object);
-    return object && object->space == SPACE_IMAGE &&
-           !fault->trial->launch->objects[object->storage].size_stated;
-}
-
-// struct { int count; float rest[1]; } and rows that run on into the next are old C habits.
-static bool is_lenient_index(const CheckContext *context, const Event *event) {
-    return event->kind == EVENT_BAD_INDEX && event->object_size == 1 &&
-           context->source->language == LANGUAGE_OPENCL;
-}
-
-// The source itself gives null on some path: return found ? p : 0;
-static bool is_written_null(const IrKernel *kernel, const Event *event) {
-    IrValue at = ir_arg(kernel, event->inst, 0);
-    while (kernel->insts[at].op == IR_INDEX || kernel->insts[at].op == IR_OFFSET)
-        at = ir_arg(kernel, at, 0);
-    const IrInst *choice = &kernel->insts[at];
-    bool may_be_null = event->object == 0 && (choice->op == IR_PHI || choice->op == IR_SELECT);
-    for (uint32_t i = 0; may_be_null && i < choice->arg_count; i++)
-        if (kernel->insts[ir_arg(kernel, at, i)].op == IR_CONST)
-            return true;
-    return false;
-}
-
-// list[atomic_inc(count)]
-static bool takes_slot(const Flow *flow, IrValue access) {
-    FlowPolynomial offset;
-    flow_polynomial(flow, ir_arg(flow->kernel, access, 0), &offset);
-    for (unsigned t = 0; t < offset.term_count; t++)
-        if (flow->kernel->insts[offset.terms[t].factors[0]].op == IR_ATOMIC)
-            return true;
-    return false;
-}
-
-// sizes[plane[i]]: no search varies the elements of an array of arguments.
-static bool is_indexed_by_listed_argument(const Flow *flow, IrValue access) {
-    const IrKernel *kernel = flow->kernel;
-    FlowPolynomial offset;
-    flow_polynomial(flow, ir_arg(kernel, access, 0), &offset);
-    for (unsigned t = 0; t < offset.term_count; t++) {
-        IrValue factor = offset.terms[t].factors[0];
-        if (kernel->insts[factor].op != IR_LOAD || !(flow->traits[factor] & TRAIT_ARGUMENT))
-            continue;
-        FlowPolynomial place;
-        flow_polynomial(flow, ir_arg(kernel, factor, 0), &place);
-        if (place.term_count > 0 &&
-            kernel->objects[flow->origins[ir_arg(kernel, factor, 0)]].from_host)
-            return true;
-    }
-    return false;
-}
-
-static void weigh(const CheckContext *context, Fault *fault) {
-    const Event *event = fault->event;
-    unsigned traits = operand_traits(context->flow, event->inst);
-    unsigned control = context->flow->blocks[context->kernel->insts[event->inst].block].traits;
-    bool varied = fault->trial->basis != BASIS_LIKELIEST && fault_was_passed(context, fault);
-    const IrObject *object = fault_object(context, event->object);
-    fault->condition = MADE_UP;
-    if (has_made_up_size(context, fault) || is_lenient_index(context, event))
-        return;
-    if (op_is_access(context->kernel->insts[event->inst].op) &&
-        (source_allows(context, event->inst) || is_written_null(context->kernel, event))) {
-        fault->weight = WEIGHT_WARNING;
-    } else if (takes_slot(context->flow, event->inst) && !(event->taint & TAINT_DATA) &&
-               (control & TRAIT_DATA) && launch_makes_up_data(context->flow, fault->trial)) {
-        // A group can fill a local list by itself; a buffer may be sized for the data.
-        fault->weight = object && object->space == SPACE_LOCAL ? WEIGHT_WARNING : WEIGHT_NOTE;
-        fault->condition = "this happens if more work-items take a slot than there are";
-    } else if (fault_rests_on_data(context, fault, event->inst) ||
-               ((event->taint & TAINT_ARGUMENT) &&
-                is_indexed_by_listed_argument(context->flow, event->inst))) {
-        fault->weight = WEIGHT_NONE;
-    } else if (varied && (traits & TRAIT_ARGUMENT || control & TRAIT_ARGUMENT)) {
-        bool has_own_size = object && !object->from_host;
-        bool is_measured = object && event->object_size != REGION_NO_END;
-        fault->weight = fault->trial->basis == BASIS_RAGGED && (has_own_size || is_measured)
-                            ? WEIGHT_WARNING
-                            : WEIGHT_NONE;
-    } else {
-        fault->weight = object || event->taint == 0 ? WEIGHT_WARNING : WEIGHT_NONE;
-    }
-}
 
 // One stray id often takes both sides of an assignment out of bounds. To pass each end of an
 // object takes two slips.
@@ -195,7 +94,6 @@ static Finding *report(CheckContext *context, const Fault *fault) {
                           item, verb, event->offset, event->offset + (int64_t)event->size - 1);
     }
     check_relate_object(context, finding, event->object);
-    fault_explain(context, fault, event->object);
     return finding;
 }
 
@@ -206,7 +104,7 @@ static void suspect_unreached(CheckContext *context, IrValue value) {
     IrValue pointer = ir_arg(kernel, value, 0);
     IrObjectId id = context->flow->origins[pointer];
     const IrObject *object = fault_object(context, id);
-    if (!object || object->is_unsized || context->explained[id] ||
+    if (!object || object->is_unsized || check_has_concern(context, id) ||
         check_trial_reaching(context, value))
         return;
     FlowPolynomial offset;
@@ -215,7 +113,7 @@ static void suspect_unreached(CheckContext *context, IrValue value) {
                     (inst->op == IR_STORE ? inst->arg_count - 1 : MAX(inst->lanes, 1));
     bool is_fixed = offset.term_count == 0 &&
                     (offset.constant < 0 || offset.constant + size > object->layout->size);
-    if (!is_fixed && (context->program || !source_allows(context, value)))
+    if (!is_fixed && (context->program || !model_lets_pass(context->search->model, value, true)))
         return;
     g_autoptr(Arena) arena = arena_new();
     Finding *finding = check_report(context, SEVERITY_WARNING, fault_position(context, value),
@@ -226,13 +124,12 @@ static void suspect_unreached(CheckContext *context, IrValue value) {
     check_relate_object(context, finding, id);
     check_relate_calls(context, finding, value);
     finding_help(finding, "check the index against the size, or make the object larger");
-    context->explained[id] = true;
+    check_concern(context, finding, id, value, NULL);
 }
 
 void check_out_of_bounds(CheckContext *context) {
     static const FaultRules rules = {
         .kinds = 1 << EVENT_OUT_OF_BOUNDS | 1 << EVENT_BAD_INDEX,
-        .weigh = weigh,
         .share_cause = share_cause,
         .report = report,
         .repeat = "this is out of bounds too",

@@ -180,7 +180,8 @@ static void check_argument_bytes(CheckContext *context) {
 
 static void check_block_size(CheckContext *context, IrObjectId id) {
     const IrObject *object = &context->kernel->objects[id];
-    bool is_pushed = object->space == SPACE_ARGUMENT && context->source->api == API_VULKAN;
+    bool is_pushed = object->space == SPACE_ARGUMENT && !object->is_constant &&
+                     context->source->api == API_VULKAN;
     if (!is_declared_block(object) || (!is_pushed && object->space != SPACE_CONSTANT))
         return;
     uint64_t size = block_size(object->layout);

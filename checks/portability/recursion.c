@@ -26,67 +26,67 @@ typedef struct {
     Visit *visits; // per function
     Step *path;
     uint32_t depth;
-} Search;
+} CallWalk;
 
-static const IrFunction *function_of(const Search *search, const Step *step) {
-    return &search->module->functions[step->function];
+static const IrFunction *function_of(const CallWalk *walk, const Step *step) {
+    return &walk->module->functions[step->function];
 }
 
-static Position call_position(const Search *search, const Step *step) {
-    const IrCall *call = &function_of(search, step)->calls[step->next_call - 1];
-    const IrModule *module = search->module;
+static Position call_position(const CallWalk *walk, const Step *step) {
+    const IrCall *call = &function_of(walk, step)->calls[step->next_call - 1];
+    const IrModule *module = walk->module;
     return source_span(module->source, call->at, module->functions[call->callee].name);
 }
 
 // The cycle is the end of the path, from `function` on.
-static void report_cycle(const Search *search, uint32_t function) {
-    const Step *last = &search->path[search->depth - 1];
+static void report_cycle(const CallWalk *walk, uint32_t function) {
+    const Step *last = &walk->path[walk->depth - 1];
     const Step *first = last;
-    while (first > search->path && first->function != function)
+    while (first > walk->path && first->function != function)
         first--;
     const Step *shown_end = first + MIN(last - first + 1, MAX_CALLS_SHOWN);
-    const char *name = function_of(search, first)->name;
+    const char *name = function_of(walk, first)->name;
     g_autoptr(GString) cycle = g_string_new(NULL);
     for (const Step *step = first; step < shown_end; step++)
-        g_string_append_printf(cycle, "%s -> ", function_of(search, step)->name);
+        g_string_append_printf(cycle, "%s -> ", function_of(walk, step)->name);
     g_string_append_printf(cycle, "%s%s", shown_end <= last ? "... -> " : "", name);
 
     // Every GLSL compiler refuses it. Some OpenCL drivers build it all the same.
-    bool is_glsl = search->context->source->language == LANGUAGE_GLSL;
+    bool is_glsl = walk->context->source->language == LANGUAGE_GLSL;
     Finding *finding =
-        check_report(search->context, is_glsl ? SEVERITY_ERROR : SEVERITY_WARNING,
-                     call_position(search, last), "'%s' calls itself (%s), which %s does not allow",
+        check_report(walk->context, is_glsl ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     call_position(walk, last), "'%s' calls itself (%s), which %s does not allow",
                      name, cycle->str, is_glsl ? "GLSL" : "OpenCL C");
     for (const Step *step = first; step < MIN(shown_end, last); step++)
-        finding_relate(finding, call_position(search, step), "'%s' calls '%s' here",
-                       function_of(search, step)->name, function_of(search, step + 1)->name);
+        finding_relate(finding, call_position(walk, step), "'%s' calls '%s' here",
+                       function_of(walk, step)->name, function_of(walk, step + 1)->name);
     finding_help(finding, "write it as a loop, with a fixed-size array for a stack if it branches");
 }
 
-static void enter(Search *search, uint32_t function) {
-    search->visits[function] = ON_PATH;
-    search->path[search->depth++] = (Step){function, 0};
+static void enter(CallWalk *walk, uint32_t function) {
+    walk->visits[function] = ON_PATH;
+    walk->path[walk->depth++] = (Step){function, 0};
 }
 
-static void search_from(Search *search, uint32_t root) {
-    if (search->visits[root] == UNSEEN)
-        enter(search, root);
-    while (search->depth > 0) {
-        Step *step = &search->path[search->depth - 1];
-        const IrFunction *caller = function_of(search, step);
+static void walk_from(CallWalk *walk, uint32_t root) {
+    if (walk->visits[root] == UNSEEN)
+        enter(walk, root);
+    while (walk->depth > 0) {
+        Step *step = &walk->path[walk->depth - 1];
+        const IrFunction *caller = function_of(walk, step);
         if (step->next_call == caller->call_count) {
-            search->visits[step->function] = DONE;
-            search->depth--;
+            walk->visits[step->function] = DONE;
+            walk->depth--;
             continue;
         }
         uint32_t callee = caller->calls[step->next_call++].callee;
-        if (search->visits[callee] == UNSEEN) {
-            enter(search, callee);
-        } else if (search->visits[callee] == ON_PATH) {
-            search->found = true;
-            if (search->context)
-                report_cycle(search, callee);
-            search->visits[callee] = REPORTED;
+        if (walk->visits[callee] == UNSEEN) {
+            enter(walk, callee);
+        } else if (walk->visits[callee] == ON_PATH) {
+            walk->found = true;
+            if (walk->context)
+                report_cycle(walk, callee);
+            walk->visits[callee] = REPORTED;
         }
     }
 }
@@ -94,17 +94,17 @@ static void search_from(Search *search, uint32_t root) {
 // Searches from each of the functions [first, end).
 static bool find_cycles(const IrModule *module, CheckContext *context, uint32_t first,
                         uint32_t end) {
-    Search search = {
+    CallWalk walk = {
         .module = module,
         .context = context,
         .visits = g_new0(Visit, module->function_count),
         .path = g_new0(Step, module->function_count),
     };
     for (uint32_t root = first; root < end; root++)
-        search_from(&search, root);
-    g_free(search.visits);
-    g_free(search.path);
-    return search.found;
+        walk_from(&walk, root);
+    g_free(walk.visits);
+    g_free(walk.path);
+    return walk.found;
 }
 
 bool module_is_recursive(const IrModule *module) {

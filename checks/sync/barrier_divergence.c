@@ -52,27 +52,7 @@ static Finding *report_at(CheckContext *context, Severity severity, IrValue inst
                  "let every work-item reach it: guard the work with the condition, and "
                  "keep the %s outside",
                  name_of(context, inst));
-    for (IrObjectId id = 1; id < context->kernel->object_count && severity != SEVERITY_NOTE; id++)
-        context->explained[id] |= context->kernel->objects[id].space != SPACE_PRIVATE;
     return finding;
-}
-
-static void weigh(const CheckContext *context, Fault *fault) {
-    if (fault->event->mismatch != MISMATCH_ARRIVAL) {
-        bool by_data = fault->event->taint & TAINT_DATA;
-        fault->weight = by_data ? WEIGHT_NOTE : WEIGHT_WARNING;
-        fault->condition = by_data ? "this happens if the data differ within a group" : NULL;
-        return;
-    }
-    IrValue branch = parting_branch(context, fault->event->inst);
-    unsigned traits = branch ? context->flow->traits[ir_arg(context->kernel, branch, 0)] : 0;
-    fault->weight = WEIGHT_WARNING;
-    // An argument was set for another branch's sake, and the source says nothing of it here.
-    if (fault->trial->basis == BASIS_BRANCH && (traits & TRAIT_ARGUMENT) &&
-        fault_was_passed(context, fault)) {
-        fault->weight = WEIGHT_NOTE;
-        fault->condition = "this depends on the arguments";
-    }
 }
 
 static bool share_cause(const CheckContext *context, const Event *a, const Event *b) {
@@ -167,6 +147,7 @@ static void suspect_unreached(CheckContext *context) {
         Finding *finding = report_at(context, SEVERITY_WARNING, value);
         finding->verdict = VERDICT_UNCONFIRMED;
         check_relate_calls(context, finding, value);
+        check_concern(context, finding, 0, value, NULL);
         return;
     }
 }
@@ -174,7 +155,6 @@ static void suspect_unreached(CheckContext *context) {
 void check_barrier_divergence(CheckContext *context) {
     static const FaultRules rules = {
         .kinds = 1 << EVENT_DIVERGENCE,
-        .weigh = weigh,
         .share_cause = share_cause,
         .report = report,
         .repeat = "only some reach this one too",

@@ -1,6 +1,14 @@
 // data-race: two work-items use the same bytes, at least one writes, and nothing orders them.
-// This file words the findings; data_race/weigh.c decides which races count.
-#include "checks/sync/data_race/race.h"
+#include "checks/core/faults.h"
+
+static const IrInst *inst_of(const CheckContext *context, IrValue value) {
+    return &context->kernel->insts[value];
+}
+
+static IrSpace space_of(const CheckContext *context, const Event *event) {
+    const IrObject *object = fault_object(context, event->object);
+    return object ? object->space : SPACE_GLOBAL;
+}
 
 // One missing barrier leaves several arrays racing between the same two stretches of code.
 static bool share_cause(const CheckContext *context, const Event *a, const Event *b) {
@@ -41,10 +49,13 @@ static const char *barrier_for(const CheckContext *context, IrSpace space) {
 
 // A barrier mends nothing between groups, and places that follow the group meet at its edges.
 static bool may_cross_groups(const CheckContext *context, const Event *event) {
-    return space_of(context, event) != SPACE_LOCAL &&
-           (traits_of_both(context, event) & TRAIT_GROUP) &&
-           !uses_builtin(context->kernel, BUILTIN_GROUP_ID) &&
-           !uses_builtin(context->kernel, BUILTIN_LOCAL_ID);
+    const Model *model = context->search->model;
+    IrValue pointers[] = {ir_arg(context->kernel, event->inst, 0),
+                          ir_arg(context->kernel, event->other, 0)};
+    return space_of(context, event) != SPACE_LOCAL && !model->group_ids && !model->local_ids &&
+           (space_of(context, event) == SPACE_IMAGE ||
+            ((context->flow->traits[pointers[0]] | context->flow->traits[pointers[1]]) &
+             TRAIT_GROUP));
 }
 
 static void advise_ordering(const CheckContext *context, Finding *finding, const Event *event) {
@@ -53,7 +64,8 @@ static void advise_ordering(const CheckContext *context, Finding *finding, const
     uint32_t earlier = ir_position(kernel, event->other).line;
     uint32_t later = ir_position(kernel, event->inst).line;
     IrValue fence = fence_between(kernel, event->other, event->inst);
-    bool one_place = event->inst == event->other || is_plain_update(context, event);
+    bool one_place = event->inst == event->other ||
+                     flow_updated_load(context->flow, event->inst) == event->other;
     if (event->same_value) {
         finding_help(finding, "let one work-item make the store, or give each its own element");
     } else if (one_place) {
@@ -217,14 +229,12 @@ static Finding *report(CheckContext *context, const Fault *fault) {
                   doer_of(arena, context, fault, event->inst, &event->item),
                   verb_of(context, event->inst, event->writes, true));
     advise(context, finding, fault->event, event);
-    fault_explain(context, fault, event->object);
     return finding;
 }
 
 void check_data_race(CheckContext *context) {
     static const FaultRules rules = {
         .kinds = 1 << EVENT_RACE,
-        .weigh = race_weigh,
         .share_cause = share_cause,
         .report = report,
         .repeat = "this races too",

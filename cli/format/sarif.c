@@ -104,14 +104,19 @@ static json_t *fingerprints_json(const json_t *finding, json_t *seen) {
                      json_sprintf("%.*s:%zu", FINGERPRINT_DIGITS, hash, occurrence));
 }
 
+static json_t *properties_json(const json_t *finding) {
+    return json_pack("{s:s, s:s*, s:O*}", "verdict", field_text(finding, "verdict"), "launch",
+                     field_text(finding, "launch"), "assumes", json_object_get(finding, "assumes"));
+}
+
 static json_t *result_json(const json_t *finding, const json_t *rule_indices, json_t *seen) {
     const char *check = field_text(finding, "check");
     g_autofree char *message = finding_full_message(finding);
     json_t *result = json_pack(
-        "{s:s, s:O*, s:s, s:o, s:[o], s:o, s:{s:s}}", "ruleId", check, "ruleIndex",
+        "{s:s, s:O*, s:s, s:o, s:[o], s:o, s:o}", "ruleId", check, "ruleIndex",
         json_object_get(rule_indices, check), "level", field_text(finding, "severity"), "message",
         message_json(message), "locations", location_json(finding), "partialFingerprints",
-        fingerprints_json(finding, seen), "properties", "verdict", field_text(finding, "verdict"));
+        fingerprints_json(finding, seen), "properties", properties_json(finding));
     if (field_count(finding, "related") > 0)
         json_object_set_new(result, "relatedLocations", related_json(finding));
     if (field_count(finding, "edits") > 0)

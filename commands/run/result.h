@@ -2,7 +2,7 @@
 #ifndef KCHECK_COMMANDS_RUN_RESULT_H
 #define KCHECK_COMMANDS_RUN_RESULT_H
 
-#include "analyzer/launch/explore.h"
+#include "analyzer/search/search.h"
 
 #include <jansson.h>
 

@@ -93,3 +93,11 @@ unsigned kcheck_finding_column(const KcheckFinding *finding) {
 const char *kcheck_finding_witness(const KcheckFinding *finding) {
     return field_text(json_object_get(finding->json, "witness"), "summary");
 }
+
+const char *kcheck_finding_launch(const KcheckFinding *finding) {
+    return field_text(finding->json, "launch");
+}
+
+const char *kcheck_finding_assumption(const KcheckFinding *finding, size_t index) {
+    return json_string_value(json_array_get(json_object_get(finding->json, "assumes"), index));
+}

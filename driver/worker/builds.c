@@ -50,7 +50,7 @@ static char **vendor_macros_among(char **macros) {
 
 // The code for an extension may call built-ins that only its vendor's compiler has. Code for a
 // Khronos extension, or a portable branch, is then checked in its place.
-static void leave_extensions_out(FrontendInput input, Build *build, char ***defined) {
+static void leave_extensions_out(FrontendInput input, Compilation *build, char ***defined) {
     g_auto(GStrv) hidden = vendor_macros_among(build->variant->unlisted);
     input.unlisted_macros = (const char *const *)hidden;
     g_autoptr(GPtrArray) choices = g_ptr_array_new();
@@ -85,7 +85,7 @@ static bool is_lacked_by_any(const TargetSet *targets, TargetFact fact, const So
 }
 
 // Each question costs a compilation, so they are asked for named targets only.
-static void find_language_needs(const FrontendInput *input, const Build *build) {
+static void find_language_needs(const FrontendInput *input, const Compilation *build) {
     const TargetSet *targets = build->variant->targets;
     for (TargetFact fact = 0; targets->named && fact < FACT_COUNT; fact++)
         if (target_language_feature(fact) && is_lacked_by_any(targets, fact, build->source))
@@ -94,8 +94,9 @@ static void find_language_needs(const FrontendInput *input, const Build *build) 
 
 // The first compilation stands if the file fails to compile only for targets that the user did not
 // name.
-static Build compile_variant(FrontendInput input, const TargetVariant *variant, Source *first) {
-    Build build = {.variant = variant};
+static Compilation compile_variant(FrontendInput input, const TargetVariant *variant,
+                                   Source *first) {
+    Compilation build = {.variant = variant};
     g_auto(GStrv) defined = NULL;
     input.absent_macros = (const char *const *)variant->lacked;
     input.unlisted_macros = (const char *const *)variant->unlisted;
@@ -127,27 +128,29 @@ static char **kernel_names(const Source *source) {
     return g_strv_builder_end(names);
 }
 
-Builds builds_compile(const Plan *plan, const TargetSet *targets, Source *with_all_features) {
+Builds builds_compile(const FilePlan *plan, const TargetSet *targets, Source *with_all_features) {
     g_autoptr(GArray) macros = frontend_open_macros(&plan->input, with_all_features);
-    Builds builds = {.list = g_array_new(false, false, sizeof(Build)),
+    Builds builds = {.list = g_array_new(false, false, sizeof(Compilation)),
                      .variants = target_set_variants(targets, with_all_features->api, macros),
                      .with_all_features = with_all_features};
     g_ptr_array_sort(builds.variants, by_most_portable);
     bool differs = false;
     for (unsigned i = 0; i < builds.variants->len; i++) {
-        Build build = compile_variant(plan->input, builds.variants->pdata[i], with_all_features);
+        Compilation build =
+            compile_variant(plan->input, builds.variants->pdata[i], with_all_features);
         differs |= build.source != with_all_features;
         g_array_append_val(builds.list, build);
     }
     for (unsigned i = 0; differs && i < builds.list->len; i++)
-        g_array_index(builds.list, Build, i).kernels = kernel_names(builds_at(&builds, i)->source);
+        g_array_index(builds.list, Compilation, i).kernels =
+            kernel_names(builds_at(&builds, i)->source);
     builds.all_kernels = differs ? kernel_names(with_all_features) : NULL;
     return builds;
 }
 
 void builds_clear(Builds *builds) {
     for (unsigned i = 0; i < builds->list->len; i++) {
-        const Build *build = builds_at(builds, i);
+        const Compilation *build = builds_at(builds, i);
         if (build->source != builds->with_all_features)
             source_free(build->source);
         g_strfreev(build->kernels);
@@ -170,7 +173,7 @@ static bool lists(char **names, const char *name) {
     return names && g_strv_contains((const char *const *)names, name);
 }
 
-bool builds_remove(const Builds *builds, const Build *build, const char *kernel) {
+bool builds_remove(const Builds *builds, const Compilation *build, const char *kernel) {
     if (!build->kernels || build->remark || lists(build->kernels, kernel))
         return false;
     bool exists = lists(builds->all_kernels, kernel);
@@ -185,7 +188,7 @@ static void add_removed(const Builds *builds, char **kernels, const char *only, 
             continue;
         json_auto_t *names = json_array();
         for (unsigned i = 0; i < builds->list->len; i++) {
-            const Build *build = builds_at(builds, i);
+            const Compilation *build = builds_at(builds, i);
             const TargetSet *set = build->variant->targets;
             for (unsigned t = 0; builds_remove(builds, build, *kernel) && t < set->targets->len;
                  t++)
@@ -207,7 +210,7 @@ json_t *builds_removed_kernels(const Builds *builds, const char *only) {
     return json_object_size(removed) > 0 ? json_incref(removed) : NULL;
 }
 
-char *build_target_names(const Build *build) {
+char *build_target_names(const Compilation *build) {
     const GPtrArray *targets = build->variant->targets->targets;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < targets->len; i++)

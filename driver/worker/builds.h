@@ -10,21 +10,21 @@ typedef struct {
     Source *source; // may be the one with every feature on
     char **kernels; // their names; NULL if they are not known, or the source has no variants
     char *remark;   // how the compilation differs from the targets' own; or NULL
-} Build;
+} Compilation;
 
 typedef struct {
-    GArray *list; // Build, the one nearest to `with_all_features` first
+    GArray *list; // Compilation, the one nearest to `with_all_features` first
     GPtrArray *variants;
     Source *with_all_features;
-    char **all_kernels; // those of that source, as in a Build
+    char **all_kernels; // those of that source, as in a Compilation
 } Builds;
 
 // Borrows `with_all_features`, which is what the plan's input compiles to.
-Builds builds_compile(const Plan *plan, const TargetSet *targets, Source *with_all_features);
+Builds builds_compile(const FilePlan *plan, const TargetSet *targets, Source *with_all_features);
 void builds_clear(Builds *builds);
 
-static inline const Build *builds_at(const Builds *builds, unsigned index) {
-    return &g_array_index(builds->list, Build, index);
+static inline const Compilation *builds_at(const Builds *builds, unsigned index) {
+    return &g_array_index(builds->list, Compilation, index);
 }
 
 // The source that stands for the file: the first that compiles, if any does.
@@ -32,13 +32,13 @@ const Source *builds_main_source(const Builds *builds);
 
 // Whether the build's macros remove a kernel that the file has otherwise. One with a remark
 // does not have its targets' own macros, and so cannot tell.
-bool builds_remove(const Builds *builds, const Build *build, const char *kernel);
+bool builds_remove(const Builds *builds, const Compilation *build, const char *kernel);
 
 // From each such kernel to the names of the targets that do not see it; NULL if there is none.
 // `only` names the one kernel of interest, or is NULL.
 json_t *builds_removed_kernels(const Builds *builds, const char *only);
 
 // "amd" or "amd and intel". Free it with g_free.
-char *build_target_names(const Build *build);
+char *build_target_names(const Compilation *build);
 
 #endif

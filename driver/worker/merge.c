@@ -44,7 +44,8 @@ static void name_targets(Finding *finding, const GPtrArray *indexes, const GPtrA
     if (finding->targets->len > 0 || sharing == indexes->len)
         return;
     for (unsigned i = 0; i < indexes->len; i++) {
-        const GPtrArray *targets = ((const Build *)builds->pdata[i])->variant->targets->targets;
+        const GPtrArray *targets =
+            ((const Compilation *)builds->pdata[i])->variant->targets->targets;
         for (unsigned j = 0; g_hash_table_contains(indexes->pdata[i], key) && j < targets->len; j++)
             finding_add_target(finding, ((const Target *)targets->pdata[j])->name);
     }
@@ -58,12 +59,12 @@ static bool is_in_earlier_variant(const Finding *finding, const GPtrArray *index
     return false;
 }
 
-static char *remark_for(const Build *build, const char *remark) {
+static char *remark_for(const Compilation *build, const char *remark) {
     g_autofree char *names = build_target_names(build);
     return g_strdup_printf("for %s, %s", names, remark);
 }
 
-static void merge_kernels(Analysis *into, Analysis *from, const Build *build) {
+static void merge_kernels(Analysis *into, Analysis *from, const Compilation *build) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < into->kernels->len; i++)
         g_hash_table_insert(known, g_array_index(into->kernels, KernelSummary, i).name,

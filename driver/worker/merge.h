@@ -5,7 +5,7 @@
 #include "driver/analysis.h"
 #include "driver/worker/builds.h"
 
-// Moves everything into the first Analysis. `builds` holds the Build of each.
+// Moves everything into the first Analysis. `builds` holds the Compilation of each.
 void merge_variants(GPtrArray *analyses, const GPtrArray *builds);
 
 // Puts findings in source order, keeping the order of those at one place.

@@ -10,7 +10,7 @@ enum {
     DEFAULT_MAX_FILE_SIZE = 16 << 20,
 };
 
-static const char *const *keep(Plan *plan, GStrv list) {
+static const char *const *keep(FilePlan *plan, GStrv list) {
     g_ptr_array_add(plan->lists, list);
     return (const char *const *)list;
 }
@@ -50,10 +50,10 @@ static GStrv selected_checks(const Settings *settings) {
     return g_strv_builder_end(checks);
 }
 
-void plan_init(Plan *plan, const Request *request) {
+void plan_init(FilePlan *plan, const Request *request) {
     const Settings *settings = request->settings;
-    *plan = (Plan){.lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                   .facts = launch_facts(settings)};
+    *plan = (FilePlan){.lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                       .facts = launch_facts(settings)};
     GStrv prepended = settings_values(settings, "include", NULL);
     plan->input = (FrontendInput){
         .language = settings_last(settings, "language"),
@@ -84,7 +84,7 @@ void plan_init(Plan *plan, const Request *request) {
     plan->target_names = keep(plan, settings_values(settings, "target", ","));
 }
 
-void plan_clear(Plan *plan) {
+void plan_clear(FilePlan *plan) {
     g_ptr_array_unref(plan->lists);
     g_array_unref(plan->facts);
     g_clear_pointer(&plan->analysis.unmatched, g_ptr_array_unref);
@@ -100,7 +100,7 @@ static GBytes *read_up_to(const char *path, uint64_t limit, GError **error) {
     return NULL;
 }
 
-bool plan_read_source(Plan *plan, const Request *request, const char *path, GError **error) {
+bool plan_read_source(FilePlan *plan, const Request *request, const char *path, GError **error) {
     uint64_t limit = settings_amount(request->settings, "max-file-size", DEFAULT_MAX_FILE_SIZE);
     if (request->text) {
         size_t size = 0;

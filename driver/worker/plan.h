@@ -14,13 +14,13 @@ typedef struct {
     GPtrArray *lists;                // owns the string lists above
     GArray *facts;
     GBytes *text;
-} Plan;
+} FilePlan;
 
 // The plan borrows from the request.
-void plan_init(Plan *plan, const Request *request);
-void plan_clear(Plan *plan);
+void plan_init(FilePlan *plan, const Request *request);
+void plan_clear(FilePlan *plan);
 
 // Completes `input` with the request's text, or else with the file at `path`.
-bool plan_read_source(Plan *plan, const Request *request, const char *path, GError **error);
+bool plan_read_source(FilePlan *plan, const Request *request, const char *path, GError **error);
 
 #endif

@@ -108,6 +108,8 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     json_object_set_new(object, "related", related_json(source, finding->related));
     set_list(object, "details", append_texts(json_array(), finding->details));
     set_list(object, "targets", append_texts(json_array(), finding->targets));
+    set_text(object, "launch", finding->launch);
+    set_list(object, "assumes", append_texts(json_array(), finding->assumes));
     if (finding->witness)
         json_object_set_new(object, "witness", witness_json(request, finding));
     set_text(object, "topic", finding->topic);

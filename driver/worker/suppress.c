@@ -2,6 +2,7 @@
 // them and the options that choose findings, and reports the comments that hide nothing.
 #include "driver/worker/suppress.h"
 
+#include "checks/core/causes.h"
 #include "driver/catalog.h"
 #include "driver/worker/merge.h"
 
@@ -209,6 +210,7 @@ unsigned suppress_findings(Analysis *analysis, const Source *source, const Reque
 
     Severity least = (Severity)settings_min_severity(request->settings);
     unsigned suppressed = sift(&filter, analysis->findings, least, analysis->findings);
+    causes_sift(analysis->findings);
     g_autoptr(GPtrArray) unused =
         find_unused(&filter, was_checked_in_full(analysis, source, request));
     if (unused->len > 0) {

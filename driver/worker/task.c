@@ -14,7 +14,7 @@
 typedef struct {
     const Request *request;
     volatile Stage *stage;
-    Plan plan;
+    FilePlan plan;
     TargetSet *targets;
     RunSession *run; // NULL unless the task is a run
     Source *with_all_features;
@@ -25,7 +25,7 @@ typedef struct {
 } Task;
 
 // Under `kcheck run` every build runs, but only one prints and saves its buffers.
-static Analysis *analyse_build(const Task *task, const Build *build, bool shown) {
+static Analysis *analyse_build(const Task *task, const Compilation *build, bool shown) {
     AnalysisOptions options = task->plan.analysis;
     options.targets = build->variant->targets;
     RunRequest silent = {.prints = (const char *const[]){"none", NULL}, .progress_fd = -1};
@@ -104,6 +104,8 @@ static void emit(Task *task, GError **error) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "there is no kernel to emit");
     else if (kind == KCHECK_TASK_EMIT_IR)
         analysis_emit_ir(source, &options, task->output, error);
+    else if (kind == KCHECK_TASK_EMIT_MODEL)
+        analysis_emit_model(source, &options, task->output, error);
     else
         g_string_append_len(task->output, (const char *)source->words,
                             (gssize)(source->word_count * sizeof *source->words));

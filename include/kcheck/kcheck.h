@@ -42,6 +42,7 @@ typedef enum {
     KCHECK_TASK_LAYOUT_C,
     KCHECK_TASK_LIST_TARGETS, // reads no source
     KCHECK_TASK_LAYOUT_JSON,  // no output; the layouts are in the JSON's "layout" field
+    KCHECK_TASK_EMIT_MODEL,
 } KcheckTask;
 
 const char *kcheck_version(void);
@@ -105,6 +106,10 @@ unsigned kcheck_finding_line(const KcheckFinding *finding);
 unsigned kcheck_finding_column(const KcheckFinding *finding);
 // What a run showed; NULL unless the finding is confirmed.
 const char *kcheck_finding_witness(const KcheckFinding *finding);
+// "inferred" or "stated"; NULL if the finding involves no launch.
+const char *kcheck_finding_launch(const KcheckFinding *finding);
+// A condition that the finding rests on, as "assume" takes it; NULL past the last.
+const char *kcheck_finding_assumption(const KcheckFinding *finding, size_t index);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 // What the analyses claim must hold in runs of the correct kernels in the corpus.
 #include "analyzer/ir/module.h"
-#include "analyzer/launch/explore.h"
+#include "analyzer/search/search.h"
 #include "tests/unit/support.h"
 
 enum {
@@ -55,7 +55,7 @@ static uint64_t audit_kernel(const IrKernel *kernel) {
     Audit audit = {kernel, claims, 0};
     Program *program = program_new(flow);
     Launch *launch = launch_new(kernel);
-    launch_complete(launch, flow);
+    search_complete(launch, flow);
     RunOptions options = {
         .max_steps = MAX_STEPS, .watched = watched, .observer = observe, .context = &audit};
     run_free(interp_run(program, launch, &options));

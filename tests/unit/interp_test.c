@@ -19,7 +19,7 @@ typedef struct {
 
 static Outcome run_text(const char *text) {
     Subject subject = subject_new(text);
-    launch_complete(subject.launch, subject.flow);
+    search_complete(subject.launch, subject.flow);
     Run *run = interp_run(subject.program, subject.launch,
                           &(RunOptions){.max_steps = MAX_STEPS, .max_memory = MAX_MEMORY});
     Outcome outcome = {.status = run->status};

@@ -4,7 +4,7 @@
 
 #include "analyzer/inputs/facts.h"
 #include "analyzer/ir/module.h"
-#include "analyzer/launch/explore.h"
+#include "analyzer/search/search.h"
 #include "tests/unit/support.h"
 
 typedef struct {

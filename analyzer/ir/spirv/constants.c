@@ -7,24 +7,7 @@ enum {
     MAX_INITIAL_MEBIBYTES = 2048,
 };
 
-static uint64_t literal_bits(Lowering *lowering, const SpirvInst *inst) {
-    uint32_t spec_id;
-    if (spirv_decorated(lowering->module, inst->result, SpvDecorationSpecId, &spec_id)) {
-        gpointer key = GUINT_TO_POINTER(spec_id);
-        const char *text = g_hash_table_lookup(lowering->module->specialised, key);
-        text = text ? text : g_hash_table_lookup(lowering->specialised, key);
-        uint64_t bits;
-        if (text && spirv_parse_scalar(lowering->module, inst->type, text, &bits)) {
-            return bits;
-        }
-        if (inst->op == SpvOpSpecConstant && spirv_word(inst, 3) <= 1 &&
-            spirv_def(lowering->module, inst->type)->op == SpvOpTypeInt &&
-            spirv_id(lowering->module, inst->result)->name) {
-            lowering->kernel->has_placeholder = true;
-            return lowering->options.placeholder ? lowering->options.placeholder
-                                                 : spirv_word(inst, 3);
-        }
-    }
+static uint64_t literal_bits(const SpirvInst *inst) {
     if (inst->op == SpvOpConstantTrue || inst->op == SpvOpSpecConstantTrue) {
         return 1;
     }
@@ -133,6 +116,19 @@ static Value fill(Lowering *lowering, const Type *type, uint64_t bits) {
     return value_make(lowering, type, scalars, type->scalar_count);
 }
 
+static Value scalar_constant(Lowering *lowering, const Type *type, const SpirvInst *inst) {
+    IrConstant *constant = constant_of(lowering, inst->result);
+    if (!constant) {
+        return fill(lowering, type, literal_bits(inst));
+    }
+    constant->is_used = true;
+    if (!constant->object) {
+        return fill(lowering, type, constant->bits);
+    }
+    Value pointer = value_pointer(lowering, constant->object, type);
+    return memory_load(lowering, &pointer, (IrInst){0});
+}
+
 Value value_undefined(Lowering *lowering, const Type *type) {
     if (type->is_large) {
         Value pointer = lower_temporary(lowering, type);
@@ -178,7 +174,7 @@ Value lower_global(Lowering *lowering, const SpirvInst *inst) {
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
     case SpvOpSpecConstant:
-        return fill(lowering, type, literal_bits(lowering, inst));
+        return scalar_constant(lowering, type, inst);
     case SpvOpConstantNull:
         return type->is_large ? large_constant(lowering, type, inst->result)
                               : fill(lowering, type, 0);

@@ -1,40 +1,22 @@
 // Reads what a kernel says about its launch: the group size, its hint, and the subgroup size.
 #include "analyzer/ir/spirv/lower.h"
 
-// glslang gives `local_size_x_id = N` a constant of its own, with 1 as the default. A host sets it
-// together with the named constant of the same id, so that one's default is the better value.
-static uint32_t named_default(const SpirvModule *module, uint32_t spec_id) {
-    uint32_t end = module->functions->len ? spirv_function(module, 0)->first : module->insts->len;
-    for (uint32_t i = 1; i < end; i++) {
-        const SpirvInst *inst = spirv_inst(module, i);
-        uint32_t own_id;
-        if (inst->op == SpvOpSpecConstant && spirv_id(module, inst->result)->name &&
-            spirv_decorated(module, inst->result, SpvDecorationSpecId, &own_id) &&
-            own_id == spec_id) {
-            return spirv_word(inst, 3);
-        }
-    }
-    return 0;
-}
-
 // Returns whether any of the three ids from `word` on is a specialisation constant.
 static bool specialise_sizes(Lowering *lowering, const SpirvInst *inst, uint32_t word) {
+    const IrBuildOptions *options = &lowering->options;
     bool found = false;
     for (uint32_t i = 0; i < 3; i++) {
-        uint32_t spec_id;
-        if (!spirv_decorated(lowering->module, spirv_word(inst, word + i), SpvDecorationSpecId,
-                             &spec_id)) {
+        IrConstant *constant = constant_of(lowering, spirv_word(inst, word + i));
+        if (!constant) {
             continue;
         }
         found = true;
-        uint32_t size = lowering->options.group_size[0] ? MAX(lowering->options.group_size[i], 1)
-                                                        : named_default(lowering->module, spec_id);
-        lowering->has_chosen_size |=
-            size || g_hash_table_contains(lowering->module->specialised, GUINT_TO_POINTER(spec_id));
-        if (size) {
-            g_hash_table_insert(lowering->specialised, GUINT_TO_POINTER(spec_id),
-                                g_strdup_printf("%u", size));
+        constant->sides |= 1U << i;
+        if (options->group_size[0] && !constant->is_stated) {
+            constant->bits = MAX(options->group_size[i], 1);
         }
+        lowering->has_chosen_size |=
+            options->group_size[0] || options->constants || constant->is_stated;
     }
     return found;
 }

@@ -86,7 +86,7 @@ typedef struct {
     GPtrArray *pointers; // types whose pointees have yet to be laid out
     const Type *nothing;
     Value **globals; // pages of slots, made on demand: a kernel may use few of a large module's
-    GHashTable *specialised; // from a SpecId to the text of a value that the group size implies
+    GHashTable *constants; // from a SpecId to its IrConstant
     bool overrides_group_size;
     bool has_chosen_size;     // the user or a named constant sets a local_size_x_id or its like
     uint32_t derivative_mode; // an SpvExecutionMode, or 0
@@ -154,6 +154,11 @@ Value lower_global(Lowering *lowering, const SpirvInst *inst);
 Value lower_constant_table(Lowering *lowering, const SpirvInst *use, uint32_t constant);
 Value value_undefined(Lowering *lowering, const Type *type);
 void lower_initial_bytes(Lowering *lowering, IrObjectId object, uint32_t constant);
+
+// open_constants.c
+void list_constants(Lowering *lowering);
+void open_constants(Lowering *lowering);
+IrConstant *constant_of(const Lowering *lowering, uint32_t id); // NULL if the id has no SpecId
 
 // launch.c
 void lower_execution_modes(Lowering *lowering, const SpirvEntry *entry);

@@ -26,6 +26,7 @@ IrModule *ir_module_read(const Source *source, const char *const *specialisation
         ir_module_free(module);
         return NULL;
     }
+    spirv_find_shaping_constants(module->spirv);
     spirv_study_functions(module->spirv, module);
     return module;
 }
@@ -51,9 +52,11 @@ bool ir_module_has_capability(const IrModule *module, uint32_t spv_capability) {
 static void lower_kernel(Lowering *lowering, const SpirvEntry *entry) {
     Draft *draft = lowering->draft;
     IrBlockId body = draft_add_block(draft);
+    list_constants(lowering);
     lower_execution_modes(lowering, entry);
     g_autoptr(GArray) arguments = lower_parameters(lowering, entry);
     lower_resources(lowering);
+    open_constants(lowering);
     draft_enter(draft, body);
     lower_function(lowering, entry->function, arguments, 0);
     draft_end_block(draft, IR_RETURN, NULL, 0, NULL, 0);

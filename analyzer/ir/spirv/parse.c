@@ -345,4 +345,5 @@ void spirv_free(SpirvModule *module) {
     g_hash_table_unref(module->modes);
     g_hash_table_unref(module->parameter_types);
     g_hash_table_unref(module->specialised);
+    g_clear_pointer(&module->shaping, g_hash_table_unref);
 }

@@ -69,6 +69,7 @@ struct SpirvModule {
     uint32_t group_size_id;      // the constant that is decorated as WorkgroupSize, or 0
     GHashTable *modes;           // from an entry point's id to a GSList of instruction indices
     GHashTable *parameter_types; // from "kernel_arg_type.NAME" and its like to the list
+    GHashTable *shaping;         // the SpecIds whose values the reader needs to know
     GHashTable *specialised;     // from a SpecId to the text of the value that the user gave
 };
 
@@ -79,6 +80,8 @@ void spirv_free(SpirvModule *module);
 void spirv_study_functions(SpirvModule *spirv, IrModule *module);
 
 bool spirv_read_specialisations(SpirvModule *module, const char *const *settings, GError **error);
+
+void spirv_find_shaping_constants(SpirvModule *module);
 
 // Reads `text` as a value of the scalar type `type_id`.
 bool spirv_parse_scalar(const SpirvModule *module, uint32_t type_id, const char *text,

@@ -1,4 +1,5 @@
-// Reads the values that the user gives to specialisation constants.
+// Reads the values that the user gives to specialisation constants, and finds the constants that
+// shape a kernel.
 #include "analyzer/ir/spirv/parse.h"
 #include "base/error.h"
 
@@ -82,4 +83,51 @@ bool spirv_read_specialisations(SpirvModule *module, const char *const *settings
         }
     }
     return true;
+}
+
+// Whether an instruction can take a value that is not known until the kernel runs.
+static bool takes_open_values(const SpirvModule *module, const SpirvInst *inst, bool in_function) {
+    if (!in_function) {
+        return inst->op == SpvOpSpecConstantOp ||
+               (inst->op == SpvOpSpecConstantComposite && inst->result != module->group_size_id &&
+                spirv_def(module, inst->type)->op == SpvOpTypeVector);
+    }
+    // Images, barriers, atomics and group operations have operands that must be constants.
+    bool is_image = inst->op >= SpvOpSampledImage && inst->op <= SpvOpImageQuerySamples;
+    bool is_sync = inst->op >= SpvOpControlBarrier && inst->op <= SpvOpAtomicXor;
+    return !is_image && !is_sync && inst->op < SpvOpGroupAsyncCopy && inst->op != SpvOpVariable;
+}
+
+static void mark_operands(const SpirvModule *module, const SpirvInst *inst, bool *marked) {
+    for (uint32_t word = 1; word < inst->count; word++) {
+        if (spirv_word_is_id(inst, word) && inst->words[word] < module->id_count &&
+            spirv_id(module, inst->words[word])->function == 0) {
+            marked[inst->words[word]] = true;
+        }
+    }
+}
+
+void spirv_find_shaping_constants(SpirvModule *module) {
+    module->shaping = g_hash_table_new(NULL, NULL);
+    if (!module->is_shader) {
+        return;
+    }
+    g_autofree bool *marked = g_new0(bool, module->id_count + 1);
+    uint32_t end = module->functions->len ? spirv_function(module, 0)->first : module->insts->len;
+    for (uint32_t i = 1; i < module->insts->len; i++) {
+        if (!takes_open_values(module, spirv_inst(module, i), i >= end)) {
+            mark_operands(module, spirv_inst(module, i), marked);
+        }
+    }
+    for (uint32_t i = end; i-- > 1;) {
+        const SpirvInst *inst = spirv_inst(module, i);
+        uint32_t spec_id;
+        if (inst->result >= module->id_count || !marked[inst->result]) {
+            continue;
+        }
+        mark_operands(module, inst, marked);
+        if (spirv_decorated(module, inst->result, SpvDecorationSpecId, &spec_id)) {
+            g_hash_table_add(module->shaping, GUINT_TO_POINTER(spec_id));
+        }
+    }
 }

@@ -25,7 +25,7 @@ Lowering *lowering_new(const IrModule *module, IrKernel *kernel, const IrBuildOp
     lowering->is_active = ARENA_NEW(scratch, bool, module->function_count);
     lowering->variants = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     lowering->pointers = g_ptr_array_new();
-    lowering->specialised = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    lowering->constants = g_hash_table_new(NULL, NULL);
     lowering->tables = g_hash_table_new(NULL, NULL);
     Type *nothing = ARENA_NEW(kernel->arena, Type, 1);
     nothing->layout = (IrLayout){.kind = LAYOUT_OPAQUE, .name = "void", .align = 1};
@@ -38,7 +38,7 @@ GError *lowering_end(Lowering *lowering) {
     GError *error = lowering->error;
     g_hash_table_unref(lowering->variants);
     g_ptr_array_unref(lowering->pointers);
-    g_hash_table_unref(lowering->specialised);
+    g_hash_table_unref(lowering->constants);
     g_hash_table_unref(lowering->tables);
     draft_free(lowering->draft);
     g_free(lowering);

@@ -1,5 +1,6 @@
 // buffer-alias: views of one binding or object that disagree about the size of an element.
 // This file sorts the accesses by region and gives each region at most one finding.
+#include "checks/core/causes.h"
 #include "checks/intent/buffer_alias/views.h"
 
 #include "analyzer/ir/dominators.h"
@@ -40,13 +41,13 @@ static void check_region(const Region *region) {
     static Finder *const finders[] = {alias_find_readonly_written, alias_find_loose_stride,
                                       alias_find_unscaled_index,   alias_find_mixed_scalars,
                                       alias_note_blocks,           alias_note_casts};
-    const Finding *finding = NULL;
+    Finding *finding = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(finders) && finding == NULL; i++)
         finding = finders[i](region);
     if (finding == NULL || finding->severity == SEVERITY_NOTE)
         return;
     for (uint32_t i = 0; i < region->object_count; i++)
-        region->context->explained[region->objects[i]] = true;
+        check_concern(region->context, finding, region->objects[i], IR_NONE, NULL);
 }
 
 void check_buffer_alias(CheckContext *context) {

@@ -1,5 +1,6 @@
 // uniform-index: an index in a loop that stays the same, across iterations or across work-items,
 // where it should vary. This file drives the analyses in uniform_index/ and words their findings.
+#include "checks/core/causes.h"
 #include "checks/intent/uniform_index/suspect.h"
 
 #include "analyzer/inputs/scalars.h"
@@ -113,12 +114,6 @@ static void confirm(const CheckContext *context, Finding *finding, const Suspect
 }
 
 // A misplaced store leaves elements unset, and makes items collide.
-static void mark_explained(CheckContext *context, const Suspect *suspect) {
-    IrValue target = flow_write_target(context->kernel, suspect->access);
-    if (target != IR_NONE && context->flow->origins[target] != 0)
-        context->explained[context->flow->origins[target]] = true;
-}
-
 static void report(CheckContext *context, const Suspect *suspect, const Sighting *sighting) {
     const IrKernel *kernel = context->kernel;
     g_autofree char *name = access_name(context->flow, ir_arg(kernel, suspect->access, 0));
@@ -137,7 +132,9 @@ static void report(CheckContext *context, const Suspect *suspect, const Sighting
     finding_help(finding, "%s", wordings[suspect->shape].help);
     if (sighting->launch != NULL)
         confirm(context, finding, suspect, sighting);
-    mark_explained(context, suspect);
+    IrValue target = flow_write_target(kernel, suspect->access);
+    if (target != IR_NONE)
+        check_concern(context, finding, context->flow->origins[target], IR_NONE, NULL);
 }
 
 // One finding stands for a line, and for the other accesses that share its loop and its array.

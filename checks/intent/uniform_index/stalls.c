@@ -84,9 +84,10 @@ static void report(CheckContext *context, const FlowInduction *counter) {
     check_confirm(context, finding, launch,
                   "work-item %s began two successive iterations with the counter at 0", item);
     // A launch that is spelt out would otherwise run to an end that never comes.
-    if (context->max_steps != 0) {
+    if (context->search->limits.max_steps != 0) {
         g_ptr_array_add(finding->replay, g_strdup("--max-steps"));
-        g_ptr_array_add(finding->replay, g_strdup_printf("%" G_GUINT64_FORMAT, context->max_steps));
+        g_ptr_array_add(finding->replay,
+                        g_strdup_printf("%" G_GUINT64_FORMAT, context->search->limits.max_steps));
     }
 }
 

@@ -1,6 +1,7 @@
 // block-layout: buffers whose bytes may not lie where the host expects them. OpenGL blocks whose
 // layout is the driver's choice are a warning; arrays with padded elements are notes.
 #include "checks/core/access.h"
+#include "checks/core/causes.h"
 #include "checks/core/places.h"
 #include "checks/portability/block_layout/compare.h"
 
@@ -22,10 +23,11 @@ typedef struct {
 typedef struct {
     LayoutTest *test;
     unsigned parts_left; // structs of structs multiply, so the search is bounded
-} Search;
+} LayoutWalk;
 
 // The reader limits how deeply types nest.
-static Match search_in(Search *search, const IrLayout *layout, uint64_t offset, bool with_itself) {
+static Match search_in(LayoutWalk *search, const IrLayout *layout, uint64_t offset,
+                       bool with_itself) {
     if (search->parts_left == 0)
         return (Match){0};
     search->parts_left--;
@@ -44,7 +46,7 @@ static Match search_in(Search *search, const IrLayout *layout, uint64_t offset, 
 
 // The first part of the object that passes the test. A block itself is not a part.
 static Match find_part(const IrObject *object, LayoutTest *test) {
-    return search_in(&(Search){test, MAX_PARTS}, object->layout, 0, !object->block);
+    return search_in(&(LayoutWalk){test, MAX_PARTS}, object->layout, 0, !object->block);
 }
 
 static bool repeats(const IrLayout *layout) {
@@ -176,8 +178,7 @@ static void check_kernel_arrays(CheckContext *context) {
     Finding *finding = NULL;
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
         const IrObject *object = &kernel->objects[id];
-        if (!object->from_host || !object->is_used || object->space == SPACE_LOCAL ||
-            context->explained[id])
+        if (!object->from_host || !object->is_used || object->space == SPACE_LOCAL)
             continue;
         Match triples = find_part(object, is_array_of_triples);
         if (!triples.layout)
@@ -187,6 +188,7 @@ static void check_kernel_arrays(CheckContext *context) {
                            object->name);
         else
             finding = report_stride(context, id, triples);
+        check_concern(context, finding, id, IR_NONE, NULL);
     }
     if (finding)
         finding_help(finding, "pad the host's array too, or take a pointer to scalars and use "
@@ -202,10 +204,13 @@ void check_block_layout(CheckContext *context) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
         const IrObject *object = &kernel->objects[id];
-        if (!is_declared_block(object) || !object->is_used || context->explained[id] ||
+        if (!is_declared_block(object) || !object->is_used ||
             !g_hash_table_add(seen, (void *)object->block))
             continue;
+        guint before = context->findings->len;
         if (!layout_is_drivers_choice(context, id) || !check_drivers_choice(context, id))
             check_shader_arrays(context, id);
+        for (; before < context->findings->len; before++)
+            check_concern(context, context->findings->pdata[before], id, IR_NONE, NULL);
     }
 }

@@ -36,8 +36,9 @@ static bool record(void *context, const Sample *sample) {
     return recorder->accesses->len < MAX_RECORDED;
 }
 
-static GArray *record_accesses(const CheckContext *context, const Flow *flow,
-                               const Program *program, const Launch *launch, IrObjectId object) {
+static GArray *record_accesses(const CheckContext *context, const Build *build,
+                               const Launch *launch, IrObjectId object) {
+    const Flow *flow = build->flow;
     const IrKernel *kernel = flow->kernel;
     g_autofree bool *watched = g_new0(bool, kernel->inst_count);
     for (IrValue value = 1; value < kernel->inst_count; value++) {
@@ -46,12 +47,8 @@ static GArray *record_accesses(const CheckContext *context, const Flow *flow,
                          flow->origins[ir_arg(kernel, value, 0)] == object;
     }
     Recorder recorder = {kernel, g_array_new(false, false, sizeof(Access))};
-    RunOptions options = {.max_steps = context->max_steps,
-                          .max_memory = context->max_memory,
-                          .watched = watched,
-                          .observer = record,
-                          .context = &recorder};
-    run_free(interp_run(program, launch, &options));
+    RunOptions options = {.watched = watched, .observer = record, .context = &recorder};
+    run_free(search_rerun(context->search, build, launch, options));
     return recorder.accesses;
 }
 
@@ -110,14 +107,12 @@ static void describe(const CheckContext *context, Finding *finding, const Launch
 }
 
 static IrValue compare_under(const CheckContext *context, Finding *finding, IrObjectId object,
-                             const Launch *launch, const Flow *padded_flow,
-                             const Program *padded_program) {
-    g_autoptr(GArray) before =
-        record_accesses(context, context->flow, context->program, launch, object);
-    g_autoptr(GArray) after = record_accesses(context, padded_flow, padded_program, launch, object);
+                             const Launch *launch, const Build *padded) {
+    g_autoptr(GArray) before = record_accesses(context, &context->search->build, launch, object);
+    g_autoptr(GArray) after = record_accesses(context, padded, launch, object);
     Pair pairs[MAX_SHOWN];
-    unsigned count = find_moved(&(Recorder){context->kernel, before},
-                                &(Recorder){padded_flow->kernel, after}, pairs);
+    unsigned count =
+        find_moved(&(Recorder){context->kernel, before}, &(Recorder){padded->kernel, after}, pairs);
     if (count == 0)
         return IR_NONE;
     describe(context, finding, launch, pairs, count);
@@ -127,21 +122,17 @@ static IrValue compare_under(const CheckContext *context, Finding *finding, IrOb
 IrValue layout_compare_confirm(const CheckContext *context, Finding *finding, IrObjectId object) {
     if (context->program == NULL || !context->kernel->objects[object].is_used)
         return IR_NONE;
-    IrBuildOptions options = context->build_options;
+    IrBuildOptions options = context->search->build.options;
     options.pad_driver_layouts = true;
-    IrKernel *padded = ir_kernel_build(context->module, context->kernel_index, &options, NULL);
-    if (padded == NULL)
+    Build padded;
+    if (!search_build(context->search, &options, &padded, NULL))
         return IR_NONE;
-    Flow *flow = flow_analyse(padded);
-    Program *program = program_new(flow);
     IrValue moved = IR_NONE;
     for (guint i = 0; i < context->trials->len && moved == IR_NONE; i++) {
         const Trial *trial = context->trials->pdata[i];
         if (trial->run->read[object].high != 0 || trial->run->written[object].high != 0)
-            moved = compare_under(context, finding, object, trial->launch, flow, program);
+            moved = compare_under(context, finding, object, trial->launch, &padded);
     }
-    program_free(program);
-    flow_free(flow);
-    ir_kernel_free(padded);
+    build_clear(&padded);
     return moved;
 }

@@ -2,6 +2,7 @@
 // the results differ by more than reordered float sums explain, or if only some sizes overrun an
 // array or race. Output that is laid out per subgroup differs by design.
 #include "checks/core/affected.h"
+#include "checks/core/causes.h"
 #include "checks/core/outputs.h"
 #include "checks/core/places.h"
 #include "checks/portability/subgroup_assumption/design.h"
@@ -24,6 +25,7 @@ typedef struct {
     const SubgroupDesign *design;
     Launch *launch;
     Run *runs[SIZE_COUNT]; // NULL where no target has the size, or the run says nothing
+    unsigned wanted;       // the sizes that the targets have
     unsigned reference;    // the size that the others are compared with
 } Sweep;
 
@@ -152,7 +154,7 @@ static bool find_difference(const Sweep *sweep, unsigned n, bool common_part, Ou
     const IrKernel *kernel = sweep->context->kernel;
     const Run *reference = sweep->runs[sweep->reference], *run = sweep->runs[n];
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
-        if (!output_is_visible(&kernel->objects[id]) || sweep->context->explained[id] ||
+        if (!output_is_visible(&kernel->objects[id]) ||
             (sweep->design->writing[id] & (WRITTEN_WITH_GEOMETRY | WRITTEN_IN_ANY_ORDER)))
             continue;
         Extent a = reference->written[id], b = run->written[id];
@@ -279,6 +281,10 @@ static void report(const Sweep *sweep, unsigned failing, const char *witness) {
                      ? "gl_SubgroupInvocationID, gl_SubgroupSize and gl_NumSubgroups"
                      : "get_sub_group_local_id, get_sub_group_size and get_num_sub_groups");
     check_confirm(context, finding, sweep->launch, "%s", witness);
+    for (IrObjectId id = 1; id < context->kernel->object_count; id++)
+        if (output_is_visible(&context->kernel->objects[id]) &&
+            sweep->runs[sweep->reference]->written[id].high)
+            check_concern(context, finding, id, IR_NONE, NULL);
 }
 
 static bool compare_sizes(const Sweep *sweep) {
@@ -294,15 +300,17 @@ static bool compare_sizes(const Sweep *sweep) {
         else
             witness = fault;
     }
-    if (failing)
-        report(sweep, failing, witness);
-    return failing != 0;
+    if (failing & sweep->wanted)
+        report(sweep, failing & sweep->wanted, witness);
+    return failing & sweep->wanted;
 }
 
 static bool check_launch(CheckContext *context, const SubgroupDesign *design, const Launch *launch,
                          unsigned sizes) {
-    Sweep sweep = {.context = context, .design = design, .launch = launch_copy(launch)};
-    run_sizes(&sweep, sizes);
+    Sweep sweep = {
+        .context = context, .design = design, .launch = launch_copy(launch), .wanted = sizes};
+    // Any device is held against the usual size, so that naming it loses no warning.
+    run_sizes(&sweep, sizes | USUAL_SIZE);
     bool reported = sweep.reference < SIZE_COUNT && compare_sizes(&sweep);
     for (unsigned n = 0; n < SIZE_COUNT; n++)
         if (sweep.runs[n])
@@ -311,22 +319,22 @@ static bool check_launch(CheckContext *context, const SubgroupDesign *design, co
     return reported;
 }
 
-// A specialisation constant with such a name is how a host passes the device's own size.
-static bool is_told_the_size(const Source *source) {
-    static const char pattern[] = "(?i)constant_id.*(subgroup|warp|wave|simd)";
-    for (guint i = 0; source->language == LANGUAGE_GLSL && i < source->files->len; i++)
-        if (place_of_pattern(source, ((const SourceFile *)source->files->pdata[i])->path, 1,
-                             pattern)
-                .line)
+// A host can pass the device's own size in a constant that gives the group's size, or that the
+// subgroup's work rests on.
+static bool may_be_told_the_size(const Model *model, IrValue use) {
+    SymbolSet behind = model->rests[use] |
+                       model->rests[flow_block_node(model->flow, model->kernel->insts[use].block)];
+    for (uint32_t i = 0; i < model->kernel->constant_count; i++)
+        if (model->kernel->constants[i].sides && !model->kernel->constants[i].is_stated)
             return true;
-    return false;
+    return behind & model->constants & model->free & ~model->floats;
 }
 
 void check_subgroup_assumption(CheckContext *context) {
     unsigned sizes = 0;
     for (unsigned i = 0; i < context->targets->targets->len; i++)
         sizes |= sizes_of(affected_profile(context, i));
-    if (!(sizes & (sizes - 1)))
+    if (!(sizes & ~USUAL_SIZE))
         return;
     SubgroupDesign design = {0};
     for (guint i = 0, tried = 0; i < context->trials->len && tried < MAX_LAUNCHES; i++) {
@@ -335,7 +343,7 @@ void check_subgroup_assumption(CheckContext *context) {
             !main_use(context->kernel, trial->run))
             continue;
         if (tried++ == 0) {
-            if (is_told_the_size(context->source))
+            if (may_be_told_the_size(context->search->model, main_use(context->kernel, trial->run)))
                 return;
             design = subgroup_design_read(context->flow);
         }

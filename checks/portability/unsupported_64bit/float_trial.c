@@ -60,10 +60,8 @@ bool float_trial_describe(const CheckContext *context, Finding *finding, const T
     if (!trial || trial->run->status != RUN_FINISHED)
         return false;
     // A loop that converges in double precision may never do so in single.
-    RunOptions options = {.max_steps = 4 * trial->run->steps,
-                          .max_memory = context->max_memory,
-                          .doubles_as_floats = true};
-    Run *rounded = interp_run(context->program, trial->launch, &options);
+    RunOptions options = {.max_steps = 4 * trial->run->steps, .doubles_as_floats = true};
+    Run *rounded = search_rerun(context->search, &context->search->build, trial->launch, options);
     bool differs = true;
     if (rounded->status == RUN_FINISHED) {
         const IrKernel *kernel = context->kernel;

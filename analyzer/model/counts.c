@@ -1,0 +1,300 @@
+// A buffer has no length in the source, but a count that the kernel is given implies one. This
+// finds the accesses that would pass such a length.
+#include "analyzer/inputs/scalars.h"
+#include "analyzer/model/model.h"
+
+enum {
+    MAX_LIMITS = 32,
+    MAX_OVERRUNS = 16,
+    MAX_UNREAD = 3,
+    MAX_BLOCK_BYTES = 64, // a larger block is likely shared by shaders that each read a part
+};
+
+// The source compares the index, which starts at 0, with the count.
+typedef struct {
+    const Term *index, *count;
+    int64_t excess; // the index may get to `count + excess`
+    IrValue inst;
+} Limit;
+
+typedef struct {
+    Model *model;
+    Limit limits[MAX_LIMITS];
+    unsigned limit_count;
+    unsigned compared, counted; // dimensions whose ids are compared with anything; with a count
+    unsigned unread[MAX_UNREAD], unread_count;
+} Counter;
+
+// Takes `room >= 0` apart. A count that is read from data has a leaf of its own.
+static bool read_limit(Model *model, const Term *room, IrValue inst, Limit *limit) {
+    Terms *terms = model->terms;
+    *limit = (Limit){term_number(terms, 0), term_number(terms, 0), term_constant(room), inst};
+    for (unsigned i = 0; i < term_summands(room); i++) {
+        TermPart part = term_summand(room, i);
+        const Term **side = part.scale > 0 ? &limit->count : &limit->index;
+        *side = term_add(terms, *side, ABS(part.scale), part.term);
+    }
+    return limit->index && limit->count && limit->index->varies && limit->count->kind != TERM_SUM &&
+           (limit->count->kind == TERM_DATA || !limit->count->varies);
+}
+
+// Whether the offset is the index times some stride, and more that does not take away from it.
+static bool follows(Terms *terms, const Term *offset, const Term *index) {
+    const Term *step, *own_step, *rest;
+    const Term *product = term_summand(index, term_summands(index) - 1).term;
+    const Term *atom = term_factor(product, term_factors(product) - 1);
+    term_split(terms, index, atom, &own_step, &rest);
+    term_split(terms, offset, atom, &step, &rest);
+    step = term_quotient(terms, step, own_step);
+    rest = term_add(terms, offset, -1, term_multiply(terms, step, index));
+    for (unsigned i = 0; rest && i < term_summands(rest); i++)
+        if (term_summand(rest, i).scale < 0)
+            return false;
+    return rest && !term_is(step, 0) && step->is_nonnegative && term_constant(rest) >= 0;
+}
+
+static bool is_pitch(Terms *terms, const Term *offset, const Term *count) {
+    const Term *factor, *rest;
+    term_split(terms, offset, count, &factor, &rest);
+    return factor && factor->varies;
+}
+
+static bool is_named_count(const Model *model, const Term *count, const ModelAccess *access) {
+    g_autofree char *buffer =
+        access ? ir_object_path(&model->kernel->objects[access->object], 0, 1) : NULL;
+    return count->kind == TERM_SYMBOL && model->symbols[count->number].kind == SYMBOL_SCALAR &&
+           name_suggests_count(model->symbols[count->number].name, buffer);
+}
+
+static const Term *below(Terms *terms, const Limit *limit) {
+    return term_at_least(terms, limit->count, term_shifted(terms, limit->index, 1));
+}
+
+// Whether the source keeps another access to the same buffer below the count.
+static bool bounds_buffer(Counter *counter, const Term *count, const ModelAccess *access) {
+    Model *model = counter->model;
+    for (guint i = 0; i < model->accesses->len; i++) {
+        const ModelAccess *other = &g_array_index(model->accesses, ModelAccess, i);
+        for (const Limit *limit = counter->limits;
+             other->object == access->object && limit < counter->limits + counter->limit_count;
+             limit++)
+            if (limit->count == count && limit->excess == -1 &&
+                follows(model->terms, other->offset, limit->index) &&
+                term_is(model_possible(model, term_not(model->terms, below(model->terms, limit)),
+                                       model->kernel->insts[other->inst].block),
+                        0))
+                return true;
+    }
+    return false;
+}
+
+// for (k = start[r]; k <= start[r + 1]; k++)
+static bool ends_at_next_start(const Model *model, const Limit *limit) {
+    const IrKernel *kernel = model->kernel;
+    const Term *end = limit->count;
+    for (unsigned i = 0; end->kind == TERM_DATA && i < term_summands(limit->index); i++) {
+        const Term *start = term_summand(limit->index, i).term;
+        if (start->kind == TERM_DATA &&
+            model->flow->origins[ir_arg(kernel, start->number, 0)] ==
+                model->flow->origins[ir_arg(kernel, end->number, 0)] &&
+            term_is(term_add(model->terms, term_operand(end, 0), -1, term_operand(start, 0)),
+                    ir_type_size(kernel->insts[end->number].type)))
+            return true;
+    }
+    return false;
+}
+
+static void add(Model *model, OverrunKind kind, const ModelAccess *access, const Limit *limit,
+                bool is_by_name) {
+    Terms *terms = model->terms;
+    IrBlockId block = model->kernel->insts[access->inst].block;
+    const Term *last =
+        model_bound(model, access->offset, BOUND_GREATEST, block, below(terms, limit));
+    const Term *most = model_bound(model, access->offset, BOUND_GREATEST, block, NULL);
+    const Term *provoked =
+        term_apply(terms, TERM_ALL, term_at_least(terms, limit->count, term_number(terms, 2)),
+                   model_possible(model, term_not(terms, below(terms, limit)), block));
+    if (last && most)
+        provoked = term_apply(terms, TERM_ALL, provoked,
+                              term_at_least(terms, most, term_shifted(terms, last, 1)));
+    Overrun overrun = {kind,         access, limit->inst,
+                       limit->count, last,   limit->count->varies ? NULL : provoked,
+                       is_by_name};
+    if (!term_is(provoked, 0) && model->overruns->len < MAX_OVERRUNS)
+        g_array_append_val(model->overruns, overrun);
+}
+
+static void consider(Counter *counter, OverrunKind kind, const ModelAccess *access,
+                     const Limit *limit) {
+    Model *model = counter->model;
+    const Term *count = limit->count;
+    if (!follows(model->terms, access->offset, limit->index))
+        return;
+    if (ends_at_next_start(model, limit)) {
+        add(model, kind, access, limit, false);
+    } else if (!count->varies) {
+        bool is_sure =
+            (kind == OVERRUN_INCLUSIVE && count->kind <= TERM_SYMBOL &&
+             (count->symbols & GROUP_COUNTS)) ||
+            (kind == OVERRUN_INCLUSIVE && is_pitch(model->terms, access->offset, count)) ||
+            bounds_buffer(counter, count, access);
+        if (is_sure || is_named_count(model, count, kind == OVERRUN_INCLUSIVE ? access : NULL))
+            add(model, kind, access, limit, !is_sure);
+    }
+}
+
+static void find_inclusive(Counter *counter, const ModelAccess *access, const Term *gate) {
+    Model *model = counter->model;
+    if (gate->kind == TERM_ALL) {
+        find_inclusive(counter, access, term_operand(gate, 0));
+        find_inclusive(counter, access, term_operand(gate, 1));
+    }
+    for (const Limit *limit = counter->limits; limit < counter->limits + counter->limit_count;
+         limit++)
+        if (limit->excess == 0 && gate == term_at_least(model->terms, limit->count, limit->index))
+            consider(counter, OVERRUN_INCLUSIVE, access, limit);
+}
+
+// out[id] = id < n ? in[id] : 0 fills a padded buffer on purpose.
+static bool stores_a_choice(const Model *model, IrValue access, const Term *count) {
+    const IrKernel *kernel = model->kernel;
+    IrValue value = ir_arg(kernel, access, kernel->insts[access].arg_count - 1);
+    const IrInst *stored = &kernel->insts[value];
+    FlowLoopId loop = model->flow->blocks[stored->block].loop;
+    bool is_sum = loop != 0 && model->flow->loops[loop].header == stored->block;
+    return kernel->insts[access].op != IR_LOAD &&
+           (stored->op == IR_CONST ||
+            (((stored->op == IR_PHI && !is_sum) || stored->op == IR_SELECT) &&
+             (model->rests[value] & count->symbols)));
+}
+
+static void find_uncounted(Counter *counter, const ModelAccess *access) {
+    Model *model = counter->model;
+    unsigned open = model->global_ids & ~counter->compared;
+    // A launch may be meant to fit exactly, unless it takes two counts, or guards by another.
+    if ((unsigned)__builtin_popcount(open) > counter->unread_count ||
+        (!counter->counted && !(open & (open - 1))) || model->asks_global_size || model->cooperates)
+        return;
+    for (unsigned d = 0, taken = 0; d < 3; d++) {
+        if (!(open >> d & 1))
+            continue;
+        Limit limit = {.index = model_global_id(model, d),
+                       .count = model_symbol_term(model, counter->unread[taken++])};
+        if (limit.index && limit.count && limit.index->varies &&
+            follows(model->terms, access->offset, limit.index))
+            add(model, OVERRUN_UNCOUNTED, access, &limit, true);
+    }
+}
+
+static void examine(Counter *counter, const ModelAccess *access) {
+    Model *model = counter->model;
+    IrBlockId block = model->kernel->insts[access->inst].block;
+    for (IrBlockId at = model->guarded[block]; at;
+         at = model->guarded[model->flow->blocks[at].dominator])
+        find_inclusive(counter, access, model->gates[at]);
+    SymbolSet way = model->rests[flow_block_node(model->flow, block)];
+    for (const Limit *limit = counter->limits; limit < counter->limits + counter->limit_count;
+         limit++) {
+        bool clamps = limit->index->kind == TERM_MIN || limit->index->kind == TERM_MAX;
+        SymbolSet groups = model->rests[limit->inst] & GROUP_COUNTS;
+        if (clamps && limit->excess == 0 && model->values[limit->inst] == limit->index)
+            consider(counter, OVERRUN_INCLUSIVE, access, limit);
+        else if (limit->excess == -1 && (limit->index->varies & VARIES_BY_GROUP) &&
+                 !(limit->index->varies & ~(VARIES_BY_GROUP | VARIES_BY_ITEM)) && !(way & groups) &&
+                 !stores_a_choice(model, access->inst, limit->count))
+            consider(counter, OVERRUN_UNGUARDED, access, limit);
+    }
+    find_uncounted(counter, access);
+}
+
+static void add_limit(Counter *counter, const Term *room, IrValue inst, const Term *result) {
+    Limit limit;
+    if (!room || !read_limit(counter->model, room, inst, &limit) || limit.excess < -1 ||
+        limit.excess > 0 || counter->limit_count == MAX_LIMITS)
+        return;
+    if (result && limit.excess == 0)
+        limit.index = result;
+    for (unsigned i = 0; i < counter->limit_count; i++)
+        if (memcmp(&counter->limits[i], &limit, offsetof(Limit, inst)) == 0)
+            return;
+    counter->limits[counter->limit_count++] = limit;
+    if (limit.excess == -1 && (limit.index->varies & VARIES_BY_GROUP))
+        counter->counted |= (counter->model->flow->traits[inst] & TRAIT_GROUP) / TRAIT_GROUP_X;
+}
+
+static void find_limits(Counter *counter) {
+    Model *model = counter->model;
+    Terms *terms = model->terms;
+    for (IrValue value = 1; value < model->kernel->inst_count; value++) {
+        IrOp op = model->kernel->insts[value].op;
+        bool clamps = op == IR_SMIN || op == IR_UMIN;
+        if (!clamps && !ir_op_compares_integers(op))
+            continue;
+        counter->compared |= (model->flow->traits[value] & TRAIT_GROUP) / TRAIT_GROUP_X;
+        const Term *term = model_term(model, value);
+        term = term->kind == TERM_ALL ? term_operand(term, 1) : term;
+        if (term->kind == TERM_NONNEGATIVE) {
+            add_limit(counter, term_operand(term, 0), value, NULL);
+            add_limit(counter, term_add(terms, term_number(terms, -1), -1, term_operand(term, 0)),
+                      value, NULL);
+        }
+        for (unsigned side = 0; term->kind == TERM_MIN && side < 2; side++)
+            if (!term_operand(term, side)->varies)
+                add_limit(counter,
+                          term_add(terms, term_operand(term, side), -1, term_operand(term, !side)),
+                          value, term);
+    }
+}
+
+// A block with other unread members says nothing by leaving a count unread too.
+static void find_unread(Counter *counter, IrObjectId id) {
+    Model *model = counter->model;
+    const IrObject *object = &model->kernel->objects[id];
+    g_autoptr(GArray) scalars = layout_scalars(object->layout, 0, MAX_BLOCK_BYTES);
+    g_autoptr(GArray) unread = g_array_new(false, false, sizeof(ScalarRun));
+    for (guint i = 0; i < scalars->len; i++) {
+        const ScalarRun *scalar = &g_array_index(scalars, ScalarRun, i);
+        bool is_read = false;
+        for (const Symbol *symbol = model->symbols; symbol < model->symbols + model->symbol_count;
+             symbol++)
+            is_read |= symbol->object == id &&
+                       (symbol->kind == SYMBOL_DATA || symbol->offset == scalar->offset);
+        if (is_read)
+            continue;
+        g_autofree char *name =
+            ir_object_path(object, (int64_t)scalar->offset, scalar->scalar->size);
+        if (!ir_type_is_integer(scalar->scalar->scalar) || !name_suggests_count(name, NULL))
+            return;
+        g_array_append_val(unread, *scalar);
+    }
+    for (guint i = 0; i < unread->len && counter->unread_count < MAX_UNREAD; i++) {
+        const ScalarRun *scalar = &g_array_index(unread, ScalarRun, i);
+        counter->unread[counter->unread_count++] =
+            model_symbol(model, SYMBOL_SCALAR, id, scalar->offset, scalar->scalar->scalar);
+    }
+}
+
+void model_find_overruns(Model *model) {
+    const IrKernel *kernel = model->kernel;
+    Counter counter = {.model = model};
+    find_limits(&counter);
+    for (IrObjectId id = 1; id < kernel->object_count && (model->global_ids & ~counter.compared);
+         id++) {
+        const IrObject *object = &kernel->objects[id];
+        if ((object->space == SPACE_ARGUMENT ||
+             (object->space == SPACE_CONSTANT && object->block)) &&
+            !object->is_sampler && !object->is_unsized && !object->is_constant &&
+            object->layout->size <= MAX_BLOCK_BYTES)
+            find_unread(&counter, id);
+    }
+    for (guint i = 0; i < model->accesses->len; i++) {
+        const ModelAccess *access = &g_array_index(model->accesses, ModelAccess, i);
+        const IrObject *object = &kernel->objects[access->object];
+        // GLSL discards a write outside an image.
+        bool is_image = object->space == SPACE_IMAGE && access->writes && access->dimension < 2 &&
+                        kernel->source->language == LANGUAGE_OPENCL;
+        if (access->offset->varies &&
+            (is_image || (object->is_unsized && object->space != SPACE_LOCAL)))
+            examine(&counter, access);
+    }
+}

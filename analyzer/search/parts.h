@@ -1,0 +1,62 @@
+// What the parts of the search ask of each other.
+#ifndef KCHECK_ANALYZER_SEARCH_PARTS_H
+#define KCHECK_ANALYZER_SEARCH_PARTS_H
+
+#include "analyzer/search/search.h"
+
+// repair.c: moves a point so that one more condition holds, and all that held before still does.
+typedef struct {
+    const Model *model;
+    Point *point;
+    SymbolSet open;
+    GPtrArray *held;
+} Repair;
+
+bool repair_hold(Repair *repair, const Term *condition);
+FlowRange symbol_range(const Model *model, unsigned symbol);
+
+// shapes.c
+typedef struct {
+    uint32_t size[3];
+    int64_t demerits[6]; // the first two: it is no working launch; it breaks clauses
+} Shape;
+
+GArray *shapes_list(const Model *model);
+void shape_apply(const Model *model, const Shape *shape, Point *point);
+unsigned usual_groups(const Model *model, unsigned dimension);
+
+// plan.c
+Plan plan_first(Search *search);
+// Meets the `musts`, or gives false; and then as many as it can of the `extras`, the clauses and
+// what makes a good test. Either list may be NULL.
+bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const GPtrArray *extras);
+const Term *plan_several_groups(const Model *model); // NULL if the kernel does not call for them
+void plan_add_way(const Model *model, IrBlockId block, GPtrArray *conditions);
+bool plan_reaches(const Model *model, const Point *point, IrBlockId block);
+void plan_apply(const Model *model, const Plan *plan, Launch *launch);
+
+// search.c
+Search *search_open(const SearchOptions *options, const IrBuildOptions *build, GError **error);
+bool search_make_model(Search *search, GError **error);
+Trial *search_try(Search *search, const Plan *plan); // NULL if that plan was run before
+bool run_takes_way(const IrKernel *kernel, const Run *run, IrBlockId from, IrBlockId to);
+
+// settle.c: moves the trial to the working launch with the fewest faults that it can find.
+void settle(Search *search, Trial **trial);
+bool is_fault(const Search *search, const Event *event);
+bool has_new_fault(const Search *search, const Trial *trial);
+void remember_faults(Search *search, const Trial *trial);
+// Values worth trying for a symbol. Gives how many.
+enum {
+    MAX_VALUES = 24,
+};
+unsigned likely_values(const Model *model, const Point *point, unsigned symbol, SymbolSet peers,
+                       int64_t *values);
+
+// builds.c
+unsigned count_families(const Search *search);
+
+// explore.c
+void explore(Search *search);
+
+#endif

@@ -1,0 +1,269 @@
+// Chooses values for the symbols, and makes a launch of them.
+#include "analyzer/inputs/place.h"
+#include "analyzer/inputs/scalars.h"
+#include "analyzer/inputs/shape.h"
+#include "analyzer/search/parts.h"
+
+enum {
+    FIRST_VALUE = 4,
+    MAX_FAILURES = 2,
+    MAX_ITEMS = 1 << 12,
+    MAX_ITEMS_FOR_FACTS = 1 << 16, // where stated values may call for more
+    USUAL_SIDE = 16,
+    MAX_SIDE = 1 << 10,
+};
+
+void plan_add_way(const Model *model, IrBlockId block, GPtrArray *conditions) {
+    guint start = conditions->len;
+    for (IrBlockId at = model->guarded[block]; at;
+         at = model->guarded[model->flow->blocks[at].dominator])
+        if (model->reach[at]->symbols)
+            g_ptr_array_insert(conditions, (gint)start, (void *)model->reach[at]);
+}
+
+bool plan_reaches(const Model *model, const Point *point, IrBlockId block) {
+    IrBlockId at = model->guarded[block];
+    while (at && term_value(model->reach[at], point))
+        at = model->guarded[model->flow->blocks[at].dominator];
+    return at == 0;
+}
+
+static const Term *all_groups(const Model *model) {
+    const Term *groups = term_number(model->terms, 1);
+    for (unsigned d = 0; d < 3; d++)
+        groups =
+            term_multiply(model->terms, groups, model_symbol_term(model, SYMBOL_GROUP_COUNT + d));
+    return groups;
+}
+
+// A kernel that shares local memory by global ids alone is written for one group.
+const Term *plan_several_groups(const Model *model) {
+    bool tells_apart =
+        model->group_ids || (model->global_ids && (model->local_ids || !model->shares_local));
+    return tells_apart && !model->given->global_stated
+               ? term_at_least(model->terms, all_groups(model), term_number(model->terms, 2))
+               : NULL;
+}
+
+// Several work-items wherever the kernel tells them apart. In one group, a global id and a local
+// one would be the same.
+static bool hold_working(Repair *repair) {
+    Model *model = (Model *)repair->model;
+    bool holds = repair_hold(repair, model->group_ids | (model->global_ids & model->local_ids)
+                                         ? plan_several_groups(model)
+                                         : NULL);
+    for (unsigned d = 0; d < 3 && !model->given->global_stated; d++)
+        if (model->global_ids >> d & 1)
+            holds &= repair_hold(repair, term_at_least(model->terms, model_global_size(model, d),
+                                                       term_number(model->terms, 2)));
+    return holds || model->assumptions->len > 0;
+}
+
+static const Term *size_limit(const Model *model, const Point *point) {
+    int64_t items = 1, limit = MAX_ITEMS;
+    for (unsigned d = 0; d < 3; d++)
+        items *= point->values[SYMBOL_LOCAL_SIZE + d];
+    for (unsigned i = SYMBOL_OTHER_DATA; i < model->symbol_count; i++)
+        limit = model->symbols[i].origin == ORIGIN_STATED ? MAX_ITEMS_FOR_FACTS : limit;
+    return model->given->global_stated
+               ? NULL
+               : term_at_least(model->terms, term_number(model->terms, MAX(limit / items, 8)),
+                               all_groups(model));
+}
+
+static bool hold_all(Repair *repair, const GPtrArray *conditions) {
+    bool all = true;
+    for (guint i = 0; conditions && i < conditions->len; i++)
+        all &= repair_hold(repair, conditions->pdata[i]);
+    return all;
+}
+
+// What has twice been out of reach is from then on only kept, where it happens to hold.
+static void try_holding(const Search *search, Repair *repair, const Term *condition) {
+    unsigned failures = GPOINTER_TO_UINT(g_hash_table_lookup(search->failures, condition));
+    if (failures == MAX_FAILURES && !term_value(condition, repair->point))
+        return;
+    if (repair_hold(repair, condition))
+        failures = MAX_FAILURES + 1; // it can be met, so it is always worth trying
+    g_hash_table_insert(search->failures, (void *)condition, GUINT_TO_POINTER(failures + 1));
+}
+
+static void hold_wishes(const Search *search, Repair *repair, PromiseKind kind) {
+    const Model *model = repair->model;
+    for (guint i = 0; i < model->promises->len; i++) {
+        const Promise *wish = &g_array_index(model->promises, Promise, i);
+        if (wish->kind == kind && plan_reaches(model, repair->point, wish->block))
+            try_holding(search, repair, wish->condition);
+    }
+}
+
+// Work-items are also kept apart by leaving them no work, so those clauses come after the wishes.
+// No launch that is small enough to run wraps.
+static void hold_clauses(const Search *search, Repair *repair, bool apart) {
+    for (guint i = 0; i < repair->model->clauses->len; i++) {
+        const Clause *clause = &g_array_index(repair->model->clauses, Clause, i);
+        if ((clause->need == NEED_APART) == apart && clause->need != NEED_NO_WRAP)
+            try_holding(search, repair, clause->condition);
+    }
+}
+
+bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const GPtrArray *extras) {
+    const Model *model = search->model;
+    g_autoptr(GPtrArray) held = g_ptr_array_new();
+    SymbolSet chosen_elsewhere = model->data | model->floats | LOCAL_SIZES |
+                                 symbol_bit(SYMBOL_SUBGROUP_SIZE) | model->folded | plan->pinned;
+    Repair repair = {model, &plan->point, model->free & ~chosen_elsewhere, held};
+    // More groups than the kernel can tell apart would only repeat its work.
+    for (unsigned d = 0; d < 3 && model->assumptions->len == 0; d++)
+        repair.open &=
+            usual_groups(model, d) > 1 ? ~(SymbolSet)0 : ~symbol_bit(SYMBOL_GROUP_COUNT + d);
+    if (!hold_all(&repair, model->assumptions) || !hold_working(&repair))
+        return false;
+    repair_hold(&repair, size_limit(model, &plan->point));
+    if (!hold_all(&repair, musts))
+        return false;
+    hold_clauses(search, &repair, false);
+    for (guint i = 0; extras && i < extras->len; i++)
+        try_holding(search, &repair, extras->pdata[i]);
+    for (guint i = 0; i < search->gates->len; i++) {
+        IrBlockId block = g_array_index(search->gates, IrBlockId, i);
+        if (plan_reaches(model, &plan->point, model->flow->blocks[block].dominator))
+            try_holding(search, &repair, model->reach[block]);
+    }
+    if (!search->is_frugal) {
+        hold_wishes(search, &repair, WISH_ENOUGH);
+        hold_wishes(search, &repair, WISH_BUSY);
+        hold_wishes(search, &repair, PROMISE_TWICE);
+    }
+    hold_clauses(search, &repair, true);
+    return true;
+}
+
+static int by_worth(const void *a, const void *b, void *model) {
+    const uint32_t *worth = ((const Model *)model)->worth;
+    uint32_t left = worth[*(const IrBlockId *)a], right = worth[*(const IrBlockId *)b];
+    return (left < right) - (left > right);
+}
+
+static GArray *list_gates(Model *model) {
+    GArray *gates = g_array_new(false, false, sizeof(IrBlockId));
+    for (IrBlockId block = 0; block < model->kernel->block_count; block++)
+        if (model->worth[block] && model->reach[block] &&
+            (model->reach[block]->symbols & model->free))
+            g_array_append_val(gates, block);
+    g_array_sort_with_data(gates, by_worth, model);
+    return gates;
+}
+
+Plan plan_first(Search *search) {
+    Model *model = search->model;
+    if (!search->shapes) {
+        search->shapes = shapes_list(model);
+        search->gates = list_gates(model);
+        search->failures = g_hash_table_new(NULL, NULL);
+    }
+    Plan plan = {.point = model->fixed, .fill = search->given->fill};
+    SymbolSet offsets = model->placing & ~model->scaling;
+    FOR_EACH_SYMBOL (symbol, model->free & ~model->constants & ~model->floats & ~model->data) {
+        FlowRange range = symbol_range(model, symbol);
+        int64_t value = symbol == SYMBOL_SUBGROUP_SIZE  ? LAUNCH_USUAL_SUBGROUP_SIZE
+                        : symbol_bit(symbol) & GEOMETRY ? (int)usual_groups(model, symbol % 3)
+                        : model->symbols[symbol].kind != SYMBOL_SCALAR ? USUAL_SIDE
+                        : symbol_bit(symbol) & offsets                 ? 0
+                                                       : FIRST_VALUE >> search->is_frugal;
+        if (search->is_frugal && (symbol_bit(symbol) & GROUP_COUNTS))
+            value = range.low;
+        plan.point.values[symbol] = CLAMP(value, range.low, range.high);
+    }
+    shape_apply(model, &g_array_index(search->shapes, Shape, 0), &plan.point);
+    if (!plan_solve(search, &plan, NULL, NULL)) {
+        model_solve(model, model->assumptions, model->free & ~model->data & ~model->floats,
+                    &plan.point);
+        plan_solve(search, &plan, NULL, NULL);
+    }
+    return plan;
+}
+
+static void apply_symbol(const Model *model, const Symbol *symbol, int64_t value, Launch *launch) {
+    const IrObject *object = &model->kernel->objects[symbol->object];
+    LaunchObject *entry = launch_entry(launch, symbol->object);
+    if (symbol->kind == SYMBOL_SCALAR) {
+        uint8_t bytes[sizeof(uint64_t)];
+        uint64_t bits = (uint64_t)value & ir_type_ones(symbol->type);
+        launch_read(launch, model->kernel, symbol->object, symbol->offset, bytes,
+                    ir_type_size(symbol->type));
+        if (!ir_type_is_float(symbol->type) || scalar_load(symbol->type, bytes) != bits)
+            launch_set_scalar(launch, symbol->object, symbol->offset, symbol->type, bits);
+    } else if (symbol->kind == SYMBOL_LENGTH) {
+        entry->size = object_elements(object).start + object_elements(object).stride * value;
+        entry->has_size = true;
+    } else if (symbol->kind == SYMBOL_SIDE) {
+        uint32_t *sides[] = {&entry->image.width, &entry->image.height, &entry->image.depth};
+        *sides[symbol->offset] = (uint32_t)value;
+    }
+}
+
+static void apply_aim(const Model *model, const Term *term, const Point *point, Launch *launch) {
+    const IrKernel *kernel = model->kernel;
+    for (unsigned i = 0; i < term->count && !term_is_leaf(term); i++)
+        apply_aim(model, term_operand(term, i), point, launch);
+    if (term->kind != TERM_DATA || !term_operand(term, 0))
+        return;
+    IrObjectId id = model->flow->origins[ir_arg(kernel, term->number, 0)];
+    IrType type = kernel->insts[term->number].type;
+    int64_t offset = term_value(term_operand(term, 0), point);
+    const LaunchObject *entry = launch_entry(launch, id);
+    if (kernel->objects[id].from_host && kernel->objects[id].space != SPACE_LOCAL &&
+        ir_type_is_integer(type) && offset >= 0 &&
+        (!entry->has_size || (uint64_t)offset + ir_type_size(type) <= entry->size))
+        launch_set_scalar(launch, id, offset, type,
+                          (uint64_t)point->values[SYMBOL_OTHER_DATA] & ir_type_ones(type));
+}
+
+// Hosts clear their counters and locks before a launch.
+static void clear_counters(const Model *model, Launch *launch) {
+    for (guint i = 0; i < model->accesses->len && !launch->fill_stated; i++) {
+        const ModelAccess *access = &g_array_index(model->accesses, ModelAccess, i);
+        const IrInst *inst = &model->kernel->insts[access->inst];
+        const IrObject *object = &model->kernel->objects[access->object];
+        const LaunchObject *entry = launch_entry(launch, access->object);
+        uint32_t uses = 0;
+        flow_users(model->flow, access->inst, &uses);
+        if (inst->op == IR_ATOMIC && uses > 0 && object->from_host &&
+            object->space == SPACE_GLOBAL && !entry->has_fill && term_is_number(access->offset) &&
+            access->offset->number >= 0 &&
+            (!entry->has_size || (uint64_t)access->offset->number + access->size <= entry->size))
+            launch_set_scalar(launch, access->object, access->offset->number, inst->type, 0);
+    }
+}
+
+void plan_apply(const Model *model, const Plan *plan, Launch *launch) {
+    const int64_t *values = plan->point.values;
+    launch->fill = plan->fill;
+    launch->subgroup_size = (uint32_t)values[SYMBOL_SUBGROUP_SIZE];
+    for (unsigned d = 0; d < 3; d++) {
+        launch->local_size[d] = (uint32_t)values[SYMBOL_LOCAL_SIZE + d];
+        launch->global_size[d] =
+            launch->global_stated
+                ? MAX(launch->global_size[d], 1)
+                : launch->local_size[d] * (uint64_t)values[SYMBOL_GROUP_COUNT + d];
+        if (launch->global_size[d] > 1)
+            launch->dimensions = MAX(launch->dimensions, d + 1);
+    }
+    // An image has a texel for each work-item, unless the kernel asks for its size.
+    for (IrObjectId id = 1; id < model->kernel->object_count; id++) {
+        const IrObject *object = &model->kernel->objects[id];
+        LaunchObject *entry = launch_entry(launch, id);
+        uint32_t *sides[] = {&entry->image.width, &entry->image.height, &entry->image.depth};
+        for (unsigned d = 0; d < 3 && object->space == SPACE_IMAGE && !entry->size_stated &&
+                             !entry->content_stated && object->image.dim != IMAGE_CUBE;
+             d++)
+            if (*sides[d] > 1 && launch->global_size[d] > 1)
+                *sides[d] = MIN(launch->global_size[d], MAX_SIDE);
+    }
+    FOR_EACH_SYMBOL (symbol, model->free & ~(SymbolSet)GEOMETRY)
+        apply_symbol(model, &model->symbols[symbol], values[symbol], launch);
+    clear_counters(model, launch);
+    if (plan->aim)
+        apply_aim(model, plan->aim, &plan->point, launch);
+}

@@ -1,6 +1,6 @@
 // What a fault in a run rests on. Data may hold any value, but may also keep an invariant that the
 // source does not show, so a fault that they steer counts only where the source forces it.
-#include "analyzer/search/search.h"
+#include "analyzer/search/parts.h"
 
 enum {
     LAST_COORDINATE = 4,
@@ -247,15 +247,6 @@ static bool is_first_item(const WorkItem *item) {
     return !(item->global[0] | item->global[1] | item->global[2]);
 }
 
-static const Term *in_first_item(void *terms, const Term *leaf) {
-    return leaf->kind == TERM_LOCAL_ID || leaf->kind == TERM_GROUP_ID ? term_number(terms, 0)
-                                                                      : leaf;
-}
-
-static const Term *in_first_turn(void *terms, const Term *leaf) {
-    return leaf->kind == TERM_TURN ? term_number(terms, 0) : in_first_item(terms, leaf);
-}
-
 // Every launch has a first work-item, and no stride or size bears on its ids.
 static void narrow_to_first_item(Model *model, const Event *event, Grounds *grounds) {
     const IrKernel *kernel = model->kernel;
@@ -263,18 +254,16 @@ static void narrow_to_first_item(Model *model, const Event *event, Grounds *grou
     if (!is_first_item(&event->item) || !ir_op_is_access(kernel->insts[access].op))
         return;
     const Term *offset = model_term(model, ir_arg(kernel, access, 0));
-    TermReplacer *first =
-        term_is(term_replace(model->terms, offset, in_first_turn, model->terms), event->offset)
-            ? in_first_turn
-            : in_first_item;
-    offset = term_replace(model->terms, offset, first, model->terms);
+    bool in_first_turn =
+        term_is(term_for_item(model->terms, offset, &event->item, true), event->offset);
+    offset = term_for_item(model->terms, offset, &event->item, in_first_turn);
     if (!offset || (offset->varies & ~VARIES_BY_TURN))
         return;
     grounds->place = offset->symbols;
     SymbolSet way = offset->varies ? counted_by(model, access) : 0;
     for (IrBlockId at = model->guarded[kernel->insts[access].block]; at;
          at = model->guarded[model->flow->blocks[at].dominator]) {
-        const Term *gate = term_replace(model->terms, model->gates[at], first, model->terms);
+        const Term *gate = term_for_item(model->terms, model->gates[at], &event->item, in_first_turn);
         if (!gate || (gate->varies & VARIES_SOMEHOW))
             return;
         way |= model_possible(model, gate, 0) == model->reach[at] ? 0 : gate->symbols;

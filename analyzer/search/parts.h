@@ -53,6 +53,11 @@ enum {
 unsigned likely_values(const Model *model, const Point *point, unsigned symbol, SymbolSet peers,
                        int64_t *values);
 
+// lessons.c
+const Term *term_for_item(Terms *terms, const Term *term, const WorkItem *item, bool in_first_turn);
+// A condition under which that work-item would not have met the fault, or NULL.
+const Term *lesson_of(Model *model, const Event *event, const Point *point);
+
 // builds.c
 unsigned count_families(const Search *search);
 

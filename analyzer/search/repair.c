@@ -80,6 +80,14 @@ static bool find_value(const Term *test, Point *point, FlowRange range, Move *mo
     return false;
 }
 
+// Code that divides or takes remainders is seldom meant for what they give below zero.
+static bool divides(const Term *term) {
+    bool does = term->kind == TERM_DIV || term->kind == TERM_REM;
+    for (unsigned i = 0; i < term->count && !does && !term_is_leaf(term); i++)
+        does = divides(term_operand(term, i));
+    return does;
+}
+
 static void consider(Mender *mender, const Term *test, SymbolSet symbols, int cost) {
     const Repair *repair = mender->repair;
     FlowRange range = {INT64_MIN, INT64_MAX};
@@ -96,7 +104,8 @@ static void consider(Mender *mender, const Term *test, SymbolSet symbols, int co
                          (grows ? 0 : COST_OF_SHRINKING) +
                          (symbols & mender->moved[!grows] ? COST_OF_UNDOING : 0)};
         value_with(test, &point, symbols, least);
-        if (move.cost >= mender->best.cost || !find_value(test, &point, range, &move))
+        if (move.cost >= mender->best.cost || !find_value(test, &point, range, &move) ||
+            (move.value < 0 && least >= 0 && divides(test)))
             continue;
         move.cost += move.value < 0 ? COST_OF_UNDOING / 2 : 0;
         for (guint i = 0; i < repair->held->len && move.cost < mender->best.cost; i++) {

@@ -6,6 +6,7 @@ enum {
     MAX_WAY_VALUES = 5, // of a symbol that only bears on the way to a fault
     MAX_TRIES_IN_OTHER_BUILD = 16,
     MAX_TRIES = 160,
+    MAX_LESSONS = 24,
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     Trial *trial;
     Faults faults;
     GPtrArray *musts;
+    GPtrArray *lessons; // while they are being learnt
     unsigned tries;
 } Settler;
 
@@ -74,15 +76,19 @@ bool has_new_fault(const Search *search, const Trial *trial) {
 }
 
 // To do less is no way to avoid a fault: its loops go on turning, and a race keeps its work-items.
+// A mode that the host chooses may well have use for fewer dimensions than the others.
 static void keep_working(Settler *settler, IrBlockId block, bool is_race) {
-    const Model *model = settler->search->model;
+    Model *model = settler->search->model;
+    const Promise *own = &settler->trial->promise;
+    bool is_mode = own->kind == PROMISE_ARM && own->arm &&
+                   !(model->flow->traits[own->inst] & (TRAIT_LOCAL | TRAIT_GROUP));
     plan_add_way(model, block, settler->musts);
     for (guint i = 0; i < model->promises->len; i++) {
         const Promise *promise = &g_array_index(model->promises, Promise, i);
         bool applies =
             promise->kind == PROMISE_TWICE
                 ? flow_loop_contains(model->flow, model->flow->blocks[promise->block].loop, block)
-                : promise->kind == WISH_BUSY && is_race &&
+                : promise->kind == WISH_BUSY && is_race && !is_mode &&
                       (promise->condition->symbols & model->free & ~(SymbolSet)GEOMETRY) &&
                       flow_dominates(model->flow, promise->block, block);
         if (applies && term_value(promise->condition, &settler->trial->plan.point))
@@ -169,6 +175,17 @@ static bool is_no_better(void *context, const GArray *events) {
             (faults.events >= own->events || faults.signature != own->signature));
 }
 
+static void learn(Settler *settler, const Trial *trial) {
+    for (guint i = 0; i < trial->run->events->len && settler->lessons->len < MAX_LESSONS; i++) {
+        const Event *event = &g_array_index(trial->run->events, Event, i);
+        const Term *lesson = is_new_fault(settler->search, event)
+                                 ? lesson_of(settler->search->model, event, &trial->plan.point)
+                                 : NULL;
+        if (lesson && !g_ptr_array_find(settler->lessons, lesson, NULL))
+            g_ptr_array_add(settler->lessons, (void *)lesson);
+    }
+}
+
 // Gives true when the looking is over, for better or for want of steps.
 static bool try_plan(Settler *settler, Plan plan) {
     if (is_spent(settler))
@@ -177,7 +194,7 @@ static bool try_plan(Settler *settler, Plan plan) {
     search->limits.has_seen_enough = is_no_better;
     search->limits.context = settler;
     Trial *trial =
-        plan_solve(search, &plan, settler->musts, NULL) ? search_try(search, &plan) : NULL;
+        plan_solve(search, &plan, settler->musts, settler->lessons) ? search_try(search, &plan) : NULL;
     search->limits.has_seen_enough = NULL;
     if (!trial)
         return false;
@@ -187,6 +204,8 @@ static bool try_plan(Settler *settler, Plan plan) {
     if (is_better) {
         note_avoided(settler, trial);
         trial->promise = settler->trial->promise;
+    } else if (settler->lessons) {
+        learn(settler, trial);
     }
     trial_free(is_better ? settler->trial : trial);
     settler->trial = is_better ? trial : settler->trial;
@@ -328,6 +347,21 @@ static bool try_solver(Settler *settler) {
            try_plan(settler, plan);
 }
 
+// Each run that still has a fault teaches one more condition.
+static bool try_lessons(Settler *settler) {
+    g_autoptr(GPtrArray) lessons = g_ptr_array_new();
+    Plan plan = settler->trial->plan;
+    bool is_over = false;
+    settler->lessons = lessons;
+    learn(settler, settler->trial);
+    for (guint known = 0; !is_over && lessons->len > known;) {
+        known = lessons->len;
+        is_over = try_plan(settler, plan);
+    }
+    settler->lessons = NULL;
+    return is_over;
+}
+
 static bool improve(Settler *settler) {
     const Model *model = settler->search->model;
     const Point point = settler->trial->plan.point;
@@ -337,7 +371,7 @@ static bool improve(Settler *settler) {
     FOR_EACH_SYMBOL (groups, all & GROUP_COUNTS)
         if (try_one_group(settler, groups))
             return true;
-    if (try_solver(settler))
+    if (try_lessons(settler) || try_solver(settler))
         return true;
     const Shape *shapes[MAX_VALUES];
     unsigned shape_count = all & LOCAL_SIZES ? list_other_shapes(settler, shapes) : 0;

@@ -47,7 +47,7 @@ void severity_explain(const CheckContext *context, Finding *finding, const Trial
         finding_relate(finding, check_position(context, trial->promise.inst, NULL),
                        "this provides for such a launch");
     if (ruling->made_up)
-        finding->launch = "inferred";
+        finding->launch = ruling->made_up & ~model->assumed ? "inferred" : "stated";
     for (guint i = 0; i < model->assumptions->len; i++)
         g_ptr_array_add(finding->assumes, model_text(model, model->assumptions->pdata[i]));
     if (ruling->avoidance <= AVOIDED_PERHAPS) {

@@ -83,6 +83,18 @@ static bool loses_work(const Loop *loop, IrValue store) {
     return is_lost;
 }
 
+// Nothing is lost in scratch memory whose readers a macro has removed.
+static bool is_never_read(const Flow *flow, IrValue store) {
+    const IrKernel *kernel = flow->kernel;
+    uint32_t region = flow_region(flow, flow_write_target(kernel, store));
+    for (IrValue value = 1; value < kernel->inst_count; value++) {
+        IrValue source = flow_read_source(kernel, value);
+        if (source != IR_NONE && flow_region(flow, source) == region)
+            return false;
+    }
+    return kernel->insts[store].op == IR_STORE && kernel->insts[store].space <= SPACE_LOCAL;
+}
+
 void suspect_overwrites(const Loop *loop) {
     for (uint32_t i = 0; i < loop->access_count; i++) {
         IrValue store = loop->accesses[i];
@@ -91,7 +103,8 @@ void suspect_overwrites(const Loop *loop) {
         const RegionUse *use = loop_region_use(loop, store);
         // What is read back, by this item or by another, is not lost.
         bool is_private = loop->kernel->insts[store].space == SPACE_PRIVATE;
-        if (use->read_stays || (use->is_read && !is_private))
+        if (use->read_stays || (use->is_read && (!is_private || use->write_moves)) ||
+            is_never_read(loop->flow, store))
             continue;
         bool is_wrong = loses_work(loop, store) || (!use->is_read && !use->write_moves &&
                                                     row_hint(loop, store) >= ROW_DIAGONAL);

@@ -3,17 +3,25 @@
 
 #define LARGEST (INT64_C(1) << 62)
 
-static int64_t saturated(__int128 number) {
-    return (int64_t)CLAMP(number, -LARGEST, LARGEST);
+static inline int64_t plus(int64_t a, int64_t b) {
+    int64_t sum;
+    return !__builtin_add_overflow(a, b, &sum) ? sum : a < 0 ? -LARGEST : LARGEST;
 }
 
-int64_t term_operate(TermKind kind, int64_t number, int64_t a, int64_t b) {
+static inline int64_t times(int64_t a, int64_t b) {
+    int64_t product;
+    return !__builtin_mul_overflow(a, b, &product) ? product
+           : (a < 0) != (b < 0)                    ? -LARGEST
+                                                   : LARGEST;
+}
+
+static inline int64_t operate(TermKind kind, int64_t number, int64_t a, int64_t b) {
     switch (kind) {
     case TERM_DIV:
-        return b != 0 ? saturated((__int128)a / b) : 0;
+        return b == -1 ? times(a, b) : b != 0 ? a / b : 0;
     case TERM_REM:
-        a = b != 0 ? (int64_t)((__int128)a % b) : 0;
-        return number && a < 0 ? saturated((__int128)a + b) : a;
+        a = b != 0 && b != -1 ? a % b : 0;
+        return number && a < 0 ? plus(a, b) : a;
     case TERM_MIN:
         return MIN(a, b);
     case TERM_MAX:
@@ -35,6 +43,10 @@ int64_t term_operate(TermKind kind, int64_t number, int64_t a, int64_t b) {
     }
 }
 
+int64_t term_operate(TermKind kind, int64_t number, int64_t a, int64_t b) {
+    return operate(kind, number, a, b);
+}
+
 // Most operands are symbols, and the search spends its time here.
 static inline int64_t operand_value(const Term *term, const Point *point) {
     return term->kind == TERM_SYMBOL ? point->values[term->number] : term_value(term, point);
@@ -45,11 +57,11 @@ int64_t term_value(const Term *term, const Point *point) {
     switch (term->kind) {
     case TERM_SUM:
         for (const TermPart *part = term->parts; part < term->parts + term->count; part++)
-            value = saturated(value + (__int128)part->scale * operand_value(part->term, point));
+            value = plus(value, times(part->scale, operand_value(part->term, point)));
         return value;
     case TERM_PRODUCT:
         for (unsigned i = 0; i < term->count; i++)
-            value = saturated((__int128)value * operand_value(term_operand(term, i), point));
+            value = times(value, operand_value(term_operand(term, i), point));
         return value;
     case TERM_SYMBOL:
         return point->values[term->number];
@@ -60,11 +72,11 @@ int64_t term_value(const Term *term, const Point *point) {
     }
     if (term_is_leaf(term))
         return 0;
-    value = term_value(term_operand(term, 0), point);
+    value = operand_value(term_operand(term, 0), point);
     if (term->kind == TERM_CHOICE)
-        return term_value(term_operand(term, value ? 1 : 2), point);
+        return operand_value(term_operand(term, value ? 1 : 2), point);
     if (term->kind == TERM_ALL || term->kind == TERM_ANY)
         return value == (term->kind == TERM_ALL) ? term_value(term_operand(term, 1), point) : value;
-    return term_operate(term->kind, term->number, value,
+    return operate(term->kind, term->number, value,
                         term->count > 1 ? term_value(term_operand(term, 1), point) : 0);
 }

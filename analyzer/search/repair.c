@@ -38,58 +38,67 @@ FlowRange symbol_range(const Model *model, unsigned index) {
     return (FlowRange){symbol->is_signed ? -high - 1 : 0, symbol->is_flag ? 1 : high};
 }
 
-static int64_t value_with(const Term *term, Point *point, SymbolSet symbols, int64_t value) {
+static void set_all(Point *point, SymbolSet symbols, int64_t value) {
     FOR_EACH_SYMBOL (symbol, symbols)
         point->values[symbol] = value;
-    return term_value(term, point);
 }
 
-// The nearest value in one direction under which the comparison holds.
-static bool find_value(const Term *test, Point *point, FlowRange range, Move *move) {
-    const Term *gap = term_operand(test, 0);
-    int64_t from = move->value, passed = from, direction = move->grows ? 1 : -1;
-    bool was_above = term_value(gap, point) >= 0;
-    for (int64_t step = 1; step <= INT64_C(1) << 32; step *= 2) {
-        int64_t to = CLAMP(from + direction * step, range.low, range.high);
-        if ((to - passed) * direction <= 0)
-            break;
-        if (value_with(test, point, move->symbols, to) ||
-            (term_value(gap, point) >= 0) != was_above) {
-            while (ABS(to - passed) > 1) {
-                int64_t middle = passed + (to - passed) / 2;
-                bool is_there = value_with(test, point, move->symbols, middle) ||
-                                (term_value(gap, point) >= 0) != was_above;
-                *(is_there ? &to : &passed) = middle;
-            }
-            move->value = to;
-            if (value_with(test, point, move->symbols, to))
-                return true;
-            break;
-        }
-        move->value = step; // remainders and masks are met by powers of two
-        if (move->grows && step > from && step <= range.high &&
-            value_with(test, point, move->symbols, step))
-            return true;
-        passed = to;
-    }
-    for (move->value = from + 1;
-         test->kind == TERM_ZERO && move->grows && move->value <= MIN(from + MAX_SCAN, range.high);
-         move->value++)
-        if (value_with(test, point, move->symbols, move->value))
-            return true;
-    return false;
+typedef struct {
+    bool holds, is_above;
+} Probe;
+
+static Probe probe(const Term *test, Point *point, SymbolSet symbols, int64_t value) {
+    set_all(point, symbols, value);
+    int64_t gap = term_value(term_operand(test, 0), point);
+    return (Probe){term_operate(test->kind, 0, gap, 0), gap >= 0};
 }
 
-// Code that divides or takes remainders is seldom meant for what they give below zero.
 static bool divides(const Term *term) {
-    bool does = term->kind == TERM_DIV || term->kind == TERM_REM;
+    bool does = term->kind == TERM_DIV || term->kind == TERM_REM || term->kind == TERM_AND;
     for (unsigned i = 0; i < term->count && !does && !term_is_leaf(term); i++)
         does = divides(term_operand(term, i));
     return does;
 }
 
+// The nearest value in one direction under which the comparison holds. It is left in the point.
+static bool find_value(const Term *test, bool is_periodic, Point *point, FlowRange range,
+                       Move *move) {
+    int64_t from = move->value, passed = from, direction = move->grows ? 1 : -1;
+    bool was_above = probe(test, point, move->symbols, from).is_above;
+    for (int64_t step = 1; step <= INT64_C(1) << 32; step *= is_periodic && step < MAX_SCAN ? 2 : 16) {
+        int64_t to = CLAMP(from + direction * step, range.low, range.high);
+        if ((to - passed) * direction <= 0)
+            break;
+        Probe there = probe(test, point, move->symbols, to);
+        if (there.holds || there.is_above != was_above) {
+            while (ABS(to - passed) > 1) {
+                int64_t middle = passed + (to - passed) / 2;
+                there = probe(test, point, move->symbols, middle);
+                *(there.holds || there.is_above != was_above ? &to : &passed) = middle;
+            }
+            move->value = to;
+            if (probe(test, point, move->symbols, to).holds)
+                return true;
+            break;
+        }
+        move->value = step; // remainders and masks are met by powers of two
+        if (is_periodic && move->grows && step > from && step <= range.high &&
+            probe(test, point, move->symbols, step).holds)
+            return true;
+        passed = to;
+    }
+    bool scans = is_periodic && test->kind == TERM_ZERO && move->grows;
+    for (move->value = from + 1; scans && move->value <= MIN(from + MAX_SCAN, range.high);
+         move->value++)
+        if (probe(test, point, move->symbols, move->value).holds)
+            return true;
+    return false;
+}
+
 static void consider(Mender *mender, const Term *test, SymbolSet symbols, int cost) {
     const Repair *repair = mender->repair;
+    if (cost >= mender->best.cost)
+        return;
     FlowRange range = {INT64_MIN, INT64_MAX};
     Point point = *repair->point;
     int64_t least = INT64_MAX;
@@ -98,14 +107,15 @@ static void consider(Mender *mender, const Term *test, SymbolSet symbols, int co
         range = (FlowRange){MAX(range.low, own.low), MIN(range.high, own.high)};
         least = MIN(least, point.values[symbol]);
     }
+    // Code that divides or takes remainders is seldom meant for what they give below zero.
+    bool is_periodic = divides(test);
+    range.low = is_periodic ? MAX(range.low, MIN(least, 0)) : range.low;
     for (unsigned grows = 2; grows-- > 0;) {
         Move move = {symbols, least, grows,
                      cost + (symbols & GEOMETRY ? COST_OF_GEOMETRY : 0) +
                          (grows ? 0 : COST_OF_SHRINKING) +
                          (symbols & mender->moved[!grows] ? COST_OF_UNDOING : 0)};
-        value_with(test, &point, symbols, least);
-        if (move.cost >= mender->best.cost || !find_value(test, &point, range, &move) ||
-            (move.value < 0 && least >= 0 && divides(test)))
+        if (move.cost >= mender->best.cost || !find_value(test, is_periodic, &point, range, &move))
             continue;
         move.cost += move.value < 0 ? COST_OF_UNDOING / 2 : 0;
         for (guint i = 0; i < repair->held->len && move.cost < mender->best.cost; i++) {
@@ -149,7 +159,7 @@ bool repair_hold(Repair *repair, const Term *condition) {
         find_move(&mender, condition, 0);
         if (!mender.best.symbols)
             break;
-        value_with(condition, repair->point, mender.best.symbols, mender.best.value);
+        set_all(repair->point, mender.best.symbols, mender.best.value);
         mender.moved[mender.best.grows] |= mender.best.symbols;
         condition = NULL;
         for (guint i = repair->held->len; i-- > 0 && !condition;) {

@@ -220,7 +220,8 @@ static bool try_value(Settler *settler, SymbolSet symbols, int64_t value) {
                                         ? value
                                         : CLAMP(value, range.low, range.high);
     }
-    plan.pinned |= symbols;
+    // Of several, some may choose the way to the fault, and must be free to go back.
+    plan.pinned |= symbols_count(symbols) == 1 ? symbols : 0;
     return try_plan(settler, plan);
 }
 

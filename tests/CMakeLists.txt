@@ -24,7 +24,9 @@ find_program(KCHECK_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME corpus COMMAND ${KCHECK_PYTHON} -m tests.corpus WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME differential COMMAND ${KCHECK_PYTHON} -m tests.differential
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set(python_tests differential corpus)
+add_test(NAME rewrites COMMAND ${KCHECK_PYTHON} -m tests.rewrites
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set(python_tests differential corpus rewrites)
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source IN LISTS e2e_tests)
   get_filename_component(name ${source} NAME_WE)

@@ -88,7 +88,7 @@ static void keep_working(Settler *settler, IrBlockId block, bool is_race) {
         bool applies =
             promise->kind == PROMISE_TWICE
                 ? flow_loop_contains(model->flow, model->flow->blocks[promise->block].loop, block)
-                : promise->kind == WISH_BUSY && is_race && !is_mode &&
+                : promise->kind >= WISH_ENOUGH && is_race && !is_mode &&
                       (promise->condition->symbols & model->free & ~(SymbolSet)GEOMETRY) &&
                       flow_dominates(model->flow, promise->block, block);
         if (applies && term_value(promise->condition, &settler->trial->plan.point))
@@ -220,8 +220,13 @@ static bool try_value(Settler *settler, SymbolSet symbols, int64_t value) {
                                         ? value
                                         : CLAMP(value, range.low, range.high);
     }
-    // Of several, some may choose the way to the fault, and must be free to go back.
-    plan.pinned |= symbols_count(symbols) == 1 ? symbols : 0;
+    // Of several, those that choose the way to the fault must be free to go back.
+    SymbolSet choosing = 0;
+    for (guint i = 0; i < settler->musts->len && symbols_count(symbols) > 1; i++) {
+        const Term *must = settler->musts->pdata[i];
+        choosing |= must && !term_value(must, &plan.point) ? must->symbols : 0;
+    }
+    plan.pinned |= symbols & ~choosing;
     return try_plan(settler, plan);
 }
 

@@ -1,3 +1,4 @@
+// options: --select data-race
 static float8 larger(float8 a, float8 b)
 {
     return select(a, b, isless(a, b));

@@ -1,4 +1,5 @@
-// The guards say that width and height may differ, and the wrong one is the pitch.
+// options: --assume "width > height"
+// The wrong side is the pitch, which is right only for tall images.
 __kernel void gradient(__global float *out, int width, int height)
 {
     int x = get_global_id(0), y = get_global_id(1);

@@ -1,4 +1,5 @@
-// Each step of this scan needs a second buffer.
+// options: --assume "reach > 0 && count > 2 * reach"
+// Each step of this scan but the last needs a second buffer.
 __kernel void scan_step(__global int *sums, int reach, int count)
 {
     int i = get_global_id(0);

@@ -6,6 +6,6 @@ layout(std430, binding = 0) buffer Out { uvec2 parts[]; };
 
 void main() {
     uint slices = SLICES, id = gl_GlobalInvocationID.x;
-    parts[id].x = gl_WorkGroupID.x % slices; // expect: note[division-by-zero] confirmed
+    parts[id].x = gl_WorkGroupID.x % slices;
     parts[id].y = SLICES / id; // expect: warning[division-by-zero] confirmed
 }

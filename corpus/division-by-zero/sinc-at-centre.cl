@@ -1,3 +1,4 @@
+// options: --global-size 17
 __kernel void sinc_taps(__global float *taps)
 {
     float x = 0.25f * ((int)get_global_id(0) - 8);

@@ -1,3 +1,4 @@
+// options: --global-size 1 --buffer text=16:-23
 __kernel void count_letters(__global const char *text, __global uint *counts)
 {
     uint seen[256] = {0};

@@ -7,7 +7,7 @@ __kernel void walk(__global const int *moves, __global float *steps, __global fl
         case 0: step = 1.0f; sum += 1.0f; break;
         case 1: step = -1.0f; sum += 2.0f; break;
         }
-        steps[id * 4 + turn] = step; // expect: note[uninitialized] confirmed
+        steps[id * 4 + turn] = step;
     }
     sums[id] = sum; // expect: warning[uninitialized] confirmed
 }

@@ -12,6 +12,7 @@ from tests.support.paths import CORPUS
 from tests.support.report import Json, NoReport, Report, ask, tool_options
 
 SUFFIXES = (".cl", ".comp", ".spvasm")
+LEAST_COVERAGE = 2 / 3
 
 
 def replays(kcheck: Path, finding: Json, folder: Path) -> bool:
@@ -22,11 +23,13 @@ def replays(kcheck: Path, finding: Json, folder: Path) -> bool:
 
 
 def unproven_silence(report: Report) -> list[str]:
-    """Silence about a correct kernel means little unless the kernel ran."""
+    """Silence about a correct kernel means little unless the kernel ran, and most of it."""
     if not report.kernels:
         return [" no kernel was found"]
     return [f" kernel {kernel['name']} did not run" for kernel in report.kernels
-            if not kernel["ran"]]
+            if not kernel["ran"]] + \
+        [f" kernel {kernel['name']} is only {kernel['coverage']:.0%} covered"
+         for kernel in report.kernels if kernel["ran"] and kernel["coverage"] < LEAST_COVERAGE]
 
 
 def judge(kcheck: Path, path: Path) -> list[str]:
@@ -42,7 +45,7 @@ def judge(kcheck: Path, path: Path) -> list[str]:
         return [f" {error}"]
     if report.outcome.status != any(f["severity"] != "note" for f in report.findings):
         problems.append(f" exit status {report.outcome.status} contradicts the findings")
-    if path.resolve().is_relative_to(CORPUS / "correct"):
+    if path.resolve().is_relative_to(CORPUS / "correct") or path.name.startswith("ok-"):
         problems += unproven_silence(report)
     return problems
 

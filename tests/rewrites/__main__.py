@@ -17,6 +17,9 @@ from tests.rewrites.rewrites import REWRITES, rewrite
 from tests.support.paths import CORPUS
 from tests.support.report import Json, NoReport, ask, tool_options
 
+# A driver's compiler may fail on a helper and not on the same code in line.
+ABOUT_THE_TEXT = ("compile-error", "driver-bug")
+
 
 def findings_of(kcheck: Path, path: Path, text: str) -> list[Json]:
     with tempfile.TemporaryDirectory() as folder:
@@ -67,7 +70,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a folder for the rewritten kernels that differ")
     options = parser.parse_args()
     paths = [kernel for path in options.paths for kernel in kernels_under(path)
-             if kernel.suffix != ".spvasm" and kernel.parent.name != "compile-error"]
+             if kernel.suffix != ".spvasm" and kernel.parent.name not in ABOUT_THE_TEXT]
     failed = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         for path, problems in zip(paths, pool.map(

@@ -80,5 +80,11 @@ def functions(tokens: Tokens) -> Iterator[Function]:
 
 def preamble_end(tokens: Tokens) -> int:
     """The first place where a declaration may stand: after #version and #extension."""
-    return max((place + 1 for place, token in enumerate(tokens)
-                if re.match(r"\s*#\s*(version|extension)", token)), default=0)
+    end = depth = 0
+    is_open = False
+    for place, token in enumerate(tokens):
+        depth += bool(re.match(r"\s*#\s*if", token)) - bool(re.match(r"\s*#\s*endif", token))
+        is_open |= bool(re.match(r"\s*#\s*(version|extension)", token))
+        if is_open and depth == 0:
+            end, is_open = place + 1, False
+    return end

@@ -146,6 +146,7 @@ static void survey_access(Loop *loop, IrValue access) {
     IrValue target = flow_write_target(loop->kernel, access);
     if (target != IR_NONE) {
         RegionUse *use = fresh_use(loop, target);
+        use->writes_twice |= use->is_written;
         use->is_written = true;
         use->write_moves |= moves;
     }

@@ -101,9 +101,10 @@ void suspect_overwrites(const Loop *loop) {
         if (!is_store(loop->flow, store) || loop_moves(loop, store))
             continue;
         const RegionUse *use = loop_region_use(loop, store);
-        // What is read back, by this item or by another, is not lost.
+        // What is read back, by this item or by another, is not lost. A private array counts
+        // only if the loop fills more of it than this element.
         bool is_private = loop->kernel->insts[store].space == SPACE_PRIVATE;
-        if (use->read_stays || (use->is_read && (!is_private || use->write_moves)) ||
+        if (use->read_stays || (use->is_read && (!is_private || use->writes_twice)) ||
             is_never_read(loop->flow, store))
             continue;
         bool is_wrong = loses_work(loop, store) || (!use->is_read && !use->write_moves &&

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     FlowLoopId loop; // the rest is about this loop, and stale for any other
     IrValue place;   // the leader of the pointer of its first read
-    bool is_read, is_written;
+    bool is_read, is_written, writes_twice;
     bool reads_elsewhere; // through another pointer than `place`
     bool read_moves, read_stays, write_moves;
 } RegionUse;

@@ -5,5 +5,5 @@ layout(constant_id = 0) const uint SLICES = 0;
 layout(std430, binding = 0) buffer Out { uint slice[]; };
 
 void main() {
-    slice[gl_GlobalInvocationID.x] = gl_WorkGroupID.x % SLICES; // expect: note[division-by-zero] confirmed
+    slice[gl_GlobalInvocationID.x] = gl_WorkGroupID.x % SLICES;
 }

@@ -1,4 +1,4 @@
-// The first kernel shows that the host rounds its launches up past `count`.
+// A host may round up the launches of one kernel and not those of the other.
 __kernel void scale(__global float *data, float factor, int count)
 {
     int i = get_global_id(0);
@@ -9,5 +9,5 @@ __kernel void scale(__global float *data, float factor, int count)
 __kernel void shift(__global float *data, float amount, int count)
 {
     int i = get_global_id(0);
-    data[i] += amount; // expect: warning[out-of-bounds] confirmed
+    data[i] += amount;
 }

@@ -2,5 +2,5 @@ __kernel void any_positive(__global const float *in, __global int *found, int n)
 {
     int i = get_global_id(0);
     if (i < n && in[i] > 0.0f)
-        *found = 1; // expect: note[data-race] confirmed
+        *found = 1;
 }

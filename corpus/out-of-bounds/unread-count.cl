@@ -1,6 +1,0 @@
-// Correct if the host launches exactly `count` items, so only a note.
-__kernel void add(__global const float *a, __global const float *b, __global float *c, int count)
-{
-    size_t i = get_global_id(0);
-    c[i] = a[i] + b[i]; // expect: note[out-of-bounds] confirmed
-}

@@ -107,9 +107,9 @@ Grounds search_grounds(const Search *search, const Event *event);
 // Whether every launch that might avoid the trial's fault was tried.
 bool search_settled(const Search *search, const Trial *trial, const Event *event);
 
-// Stores that all leave the same value cost time, and do no harm.
+// One store by which several work-items leave the same value costs time, and does no harm.
 static inline bool is_idle_store(const Event *event) {
-    return event->same_value && event->writes && event->other_writes;
+    return event->same_value && event->inst == event->other;
 }
 
 static inline bool search_avoided(const Search *search, const Event *event) {

@@ -88,7 +88,7 @@ static void keep_working(Settler *settler, IrBlockId block, bool is_race) {
         bool applies =
             promise->kind == PROMISE_TWICE
                 ? flow_loop_contains(model->flow, model->flow->blocks[promise->block].loop, block)
-                : promise->kind >= WISH_ENOUGH && is_race && !is_mode &&
+                : promise->kind == WISH_BUSY && is_race && !is_mode &&
                       (promise->condition->symbols & model->free & ~(SymbolSet)GEOMETRY) &&
                       flow_dominates(model->flow, promise->block, block);
         if (applies && term_value(promise->condition, &settler->trial->plan.point))

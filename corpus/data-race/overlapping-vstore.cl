@@ -1,4 +1,3 @@
-// options: --select data-race
 static float8 larger(float8 a, float8 b)
 {
     return select(a, b, isless(a, b));

@@ -1,4 +1,4 @@
-// options: --assume "width > height"
+// options: --global-size 12,8 --arg width=12 --arg height=8
 // The wrong side is the pitch, which is right only for tall images.
 __kernel void gradient(__global float *out, int width, int height)
 {

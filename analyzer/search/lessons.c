@@ -48,6 +48,19 @@ static const Term *stays_inside(Model *model, const Event *event, const Point *p
                                term_shifted(terms, offset, (int64_t)event->size));
 }
 
+static const Term *keeps_apart(Model *model, const Event *event) {
+    const IrKernel *kernel = model->kernel;
+    Terms *terms = model->terms;
+    if (!ir_op_is_access(kernel->insts[event->inst].op) ||
+        !ir_op_is_access(kernel->insts[event->other].op))
+        return NULL;
+    const Term *own = model_term(model, ir_arg(kernel, event->inst, 0));
+    const Term *other = model_term(model, ir_arg(kernel, event->other, 0));
+    const Term *gap = term_add(terms, term_for_item(terms, own, &event->item, false), -1,
+                               term_for_item(terms, other, &event->other_item, false));
+    return gap && !gap->varies ? term_apply(terms, TERM_NONZERO, gap, NULL) : NULL;
+}
+
 const Term *lesson_of(Model *model, const Event *event, const Point *point) {
     Terms *terms = model->terms;
     const Term *lesson = NULL;
@@ -56,5 +69,7 @@ const Term *lesson_of(Model *model, const Event *event, const Point *point) {
     else if (event->kind == EVENT_RACE)
         lesson = term_apply(terms, TERM_ANY, stays_away(model, event->inst, &event->item),
                             stays_away(model, event->other, &event->other_item));
+    if (event->kind == EVENT_RACE)
+        lesson = term_apply(terms, TERM_ANY, keeps_apart(model, event), lesson) ?: lesson;
     return lesson && (lesson->symbols & model->free) ? lesson : NULL;
 }

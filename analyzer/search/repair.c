@@ -65,7 +65,7 @@ static bool find_value(const Term *test, bool is_periodic, Point *point, FlowRan
                        Move *move) {
     int64_t from = move->value, passed = from, direction = move->grows ? 1 : -1;
     bool was_above = probe(test, point, move->symbols, from).is_above;
-    for (int64_t step = 1; step <= INT64_C(1) << 32; step *= is_periodic && step < MAX_SCAN ? 2 : 16) {
+    for (int64_t step = 1; step <= INT64_C(1) << 32; step *= is_periodic ? 2 : 16) {
         int64_t to = CLAMP(from + direction * step, range.low, range.high);
         if ((to - passed) * direction <= 0)
             break;

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    unsigned families, events;
+    unsigned families, events; // an event that devices tolerate counts half
     uint64_t signature; // of the set of families
     SymbolSet place, way;
     bool crosses_groups;
@@ -63,7 +63,7 @@ static Faults count_faults(const Search *search, const GArray *events) {
             faults.families++;
             faults.signature += GPOINTER_TO_SIZE(family) * GPOINTER_TO_SIZE(family);
         }
-        faults.events++;
+        faults.events += event->is_tolerated ? 1 : 2;
         faults.place |= grounds.place | (event->kind == EVENT_DIVERGENCE ? grounds.way : 0);
         faults.way |= grounds.way;
         faults.crosses_groups |= event->kind == EVENT_RACE && !event->same_group;
@@ -253,13 +253,15 @@ static unsigned list_other_shapes(const Settler *settler, const Shape **others) 
 }
 
 // A group that sums up a whole dimension into one place may be meant to be the only one there.
-static bool try_one_group(Settler *settler, unsigned groups) {
+static bool try_fewest_groups(Settler *settler, SymbolSet counts) {
     Plan plan = settler->trial->plan;
-    bool sums_up =
-        settler->faults.crosses_groups &&
-        !(settler->faults.place & symbol_bit(groups - SYMBOL_GROUP_COUNT + SYMBOL_LOCAL_SIZE));
-    plan.point.values[groups] = sums_up ? 1 : symbol_range(settler->search->model, groups).low;
-    plan.pinned |= symbol_bit(groups);
+    FOR_EACH_SYMBOL (groups, counts) {
+        bool sums_up =
+            settler->faults.crosses_groups &&
+            !(settler->faults.place & symbol_bit(groups - SYMBOL_GROUP_COUNT + SYMBOL_LOCAL_SIZE));
+        plan.point.values[groups] = sums_up ? 1 : symbol_range(settler->search->model, groups).low;
+    }
+    plan.pinned = (plan.pinned & ~(SymbolSet)GROUP_COUNTS) | counts;
     return try_plan(settler, plan);
 }
 
@@ -375,7 +377,8 @@ static bool improve(Settler *settler) {
     SymbolSet integers = all & ~(SymbolSet)GEOMETRY & ~model->floats;
     find_musts(settler);
     FOR_EACH_SYMBOL (groups, all & GROUP_COUNTS)
-        if (try_one_group(settler, groups))
+        if (try_fewest_groups(settler, symbol_bit(groups)) ||
+            try_fewest_groups(settler, all & GROUP_COUNTS & ~symbol_bit(groups)))
             return true;
     if (try_lessons(settler) || try_solver(settler))
         return true;

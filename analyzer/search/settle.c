@@ -115,8 +115,14 @@ static void find_musts(Settler *settler) {
     }
 }
 
-static bool does_the_work(const Settler *settler, const Run *run) {
+// Which numbers of groups do the work is for the musts to say, so it takes some other change to
+// starve a race of its work-items.
+static bool does_the_work(const Settler *settler, const Trial *other) {
     const Trial *trial = settler->trial;
+    const Run *run = other->run;
+    bool may_starve = false;
+    FOR_EACH_SYMBOL (symbol, settler->search->model->free & ~(SymbolSet)GROUP_COUNTS)
+        may_starve |= other->plan.point.values[symbol] != trial->plan.point.values[symbol];
     const IrKernel *kernel = settler->search->build.kernel;
     if ((run->status != RUN_FINISHED && run->status != trial->run->status) ||
         (run->status == RUN_OUT_OF_STEPS &&
@@ -129,7 +135,7 @@ static bool does_the_work(const Settler *settler, const Run *run) {
         const Event *event = &g_array_index(trial->run->events, Event, i / 2);
         IrBlockId block = kernel->insts[i % 2 ? event->other : event->inst].block;
         if ((run->block_widths[block] < MIN(trial->run->block_widths[block], 2) ||
-             (event->kind == EVENT_RACE &&
+             (event->kind == EVENT_RACE && may_starve &&
               run->block_visits[block] < MIN(trial->run->block_visits[block], 2))) &&
             is_new_fault(settler->search, event))
             return false;
@@ -200,7 +206,7 @@ static bool try_plan(Settler *settler, Plan plan) {
         return false;
     settler->tries++;
     bool is_better =
-        !is_no_better(settler, trial->run->events) && does_the_work(settler, trial->run);
+        !is_no_better(settler, trial->run->events) && does_the_work(settler, trial);
     if (is_better) {
         note_avoided(settler, trial);
         trial->promise = settler->trial->promise;

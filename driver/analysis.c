@@ -152,6 +152,8 @@ static Search *search_kernel(const Job *job, uint32_t index, GError **error) {
     Search *search = search_new(&options, error);
     if (search && !*error)
         asked->single_launch ? run_once(job, search, error) : search_explore(search, error);
+    if (search && !search->model)
+        search_make_model(search, NULL);
     return search;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t group[3];
 } WorkItem;
 
-// What a value in a run rests on.
+// What a value in a run rests on. It picks the occurrence of an event that is kept, and the zero
+// divisors of floats that are followed.
 typedef enum {
     TAINT_DATA = 1,     // made-up content of a buffer or image
     TAINT_ARGUMENT = 2, // a made-up argument

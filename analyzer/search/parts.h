@@ -37,7 +37,6 @@ void plan_apply(const Model *model, const Plan *plan, Launch *launch);
 
 // search.c
 Search *search_open(const SearchOptions *options, const IrBuildOptions *build, GError **error);
-bool search_make_model(Search *search, GError **error);
 Trial *search_try(Search *search, const Plan *plan); // NULL if that plan was run before
 bool run_takes_way(const IrKernel *kernel, const Run *run, IrBlockId from, IrBlockId to);
 

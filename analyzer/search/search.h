@@ -79,6 +79,7 @@ Search *search_new(const SearchOptions *options, GError **error);
 void search_free(Search *search);
 
 // Each of these makes the model, once. Exploring may put a better build in the search's place.
+bool search_make_model(Search *search, GError **error);
 bool search_explore(Search *search, GError **error);
 bool search_run_given(Search *search, const RunOptions *options, GError **error);
 

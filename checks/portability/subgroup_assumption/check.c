@@ -69,11 +69,16 @@ static void run_sizes(Sweep *sweep, unsigned sizes) {
     sweep->launch->subgroup_size = 0; // a replay must be free to try them all
 }
 
-// Races whose address rests on one of the `excused` Taints do not count.
-static const Event *race_on(const Run *run, IrObjectId object, unsigned excused) {
-    for (guint i = 0; i < run->events->len; i++) {
-        const Event *event = &g_array_index(run->events, Event, i);
-        if (event->kind == EVENT_RACE && event->object == object && !(event->taint & excused))
+static bool rests_on_arguments(const Sweep *sweep, const Event *event) {
+    return search_grounds(sweep->context->search, event).place & ~(SymbolSet)GEOMETRY;
+}
+
+static const Event *race_on(const Sweep *sweep, unsigned n, IrObjectId object,
+                            bool excuses_arguments) {
+    for (guint i = 0; i < sweep->runs[n]->events->len; i++) {
+        const Event *event = &g_array_index(sweep->runs[n]->events, Event, i);
+        if (event->kind == EVENT_RACE && event->object == object &&
+            !(excuses_arguments && rests_on_arguments(sweep, event)))
             return event;
     }
     return NULL;
@@ -91,7 +96,7 @@ static bool has_slot_per_subgroup(const Sweep *sweep, IrObjectId id) {
             continue;
         resizes |=
             sweep->runs[n]->written[id].high != sweep->runs[sweep->reference]->written[id].high;
-        collides |= race_on(sweep->runs[n], id, TAINT_ARGUMENT) != NULL;
+        collides |= race_on(sweep, n, id, true) != NULL;
     }
     return resizes && ((writing & WRITTEN_BY_SUBGROUP_SIZE) ||
                        ((writing & WRITTEN_BY_SUBGROUP_ID) && !collides));
@@ -169,10 +174,11 @@ static bool find_difference(const Sweep *sweep, unsigned n, bool common_part, Ou
     return false;
 }
 
-static const Event *first_overrun(const Run *run) {
+static const Event *first_overrun(const Sweep *sweep, unsigned n) {
+    const Run *run = sweep->runs[n];
     for (guint i = 0; i < run->events->len; i++) {
         const Event *event = &g_array_index(run->events, Event, i);
-        if ((event->kind == EVENT_OUT_OF_BOUNDS || event->kind == EVENT_BAD_INDEX) && !event->taint)
+        if ((event->kind == EVENT_OUT_OF_BOUNDS || event->kind == EVENT_BAD_INDEX) && !rests_on_arguments(sweep, event) && !search_grounds(sweep->context->search, event).blames_input)
             return event;
     }
     return NULL;
@@ -190,8 +196,8 @@ static char *describe_event(const Sweep *sweep, unsigned n, const Event *event, 
 
 static char *describe_overrun(const Sweep *sweep, unsigned n) {
     const IrKernel *kernel = sweep->context->kernel;
-    const Event *overrun = first_overrun(sweep->runs[n]);
-    if (!overrun || first_overrun(sweep->runs[sweep->reference]) ||
+    const Event *overrun = first_overrun(sweep, n);
+    if (!overrun || first_overrun(sweep, sweep->reference) ||
         overrun->object >= kernel->object_count || kernel->objects[overrun->object].from_host)
         return NULL;
     return describe_event(sweep, n, overrun, "went outside");
@@ -199,8 +205,8 @@ static char *describe_overrun(const Sweep *sweep, unsigned n) {
 
 static char *describe_race(const Sweep *sweep, unsigned n, bool per_subgroup) {
     for (IrObjectId id = 1; id < sweep->context->kernel->object_count; id++) {
-        const Event *race = race_on(sweep->runs[n], id, per_subgroup ? TAINT_ARGUMENT : 0);
-        if (race && !race->same_value && !race_on(sweep->runs[sweep->reference], id, 0))
+        const Event *race = race_on(sweep, n, id, per_subgroup);
+        if (race && !race->same_value && !race_on(sweep, sweep->reference, id, false))
             return describe_event(sweep, n, race, "raced on");
     }
     return NULL;

@@ -47,27 +47,11 @@ static uint8_t own_ingredients(const Flow *flow, IrValue value) {
     return is_fixed ? FROM_FIXED_COUNTER : 0;
 }
 
-// A value gains each ingredient once, so the work is linear.
-static uint8_t *trace_ingredients(const Flow *flow) {
-    const IrKernel *kernel = flow->kernel;
-    uint8_t *from = g_new0(uint8_t, kernel->inst_count);
-    g_autoptr(GArray) work = g_array_new(false, false, sizeof(IrValue));
-    for (IrValue value = 1; value < kernel->inst_count; value++) {
+static FlowSet *trace_ingredients(const Flow *flow) {
+    FlowSet *from = flow_new_sets(flow);
+    for (IrValue value = 1; value < flow->kernel->inst_count; value++)
         from[value] = own_ingredients(flow, value);
-        if (from[value])
-            g_array_append_val(work, value);
-    }
-    for (guint next = 0; next < work->len; next++) {
-        IrValue value = g_array_index(work, IrValue, next);
-        uint32_t count = 0;
-        const IrValue *users = flow_users(flow, value, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            if (!(from[value] & ~from[users[i]]))
-                continue;
-            from[users[i]] |= from[value];
-            g_array_append_val(work, users[i]);
-        }
-    }
+    flow_spread(flow, from, FLOW_BY_OPERANDS);
     return from;
 }
 
@@ -88,7 +72,7 @@ static bool is_at_own_id_of_chosen(const Flow *flow, IrValue write) {
 }
 
 // Operands [0, first_value) give the place, and the rest the value.
-static uint8_t writing_of(const Flow *flow, const uint8_t *from, IrValue write,
+static uint8_t writing_of(const Flow *flow, const FlowSet *from, IrValue write,
                           uint32_t first_value) {
     const IrKernel *kernel = flow->kernel;
     unsigned place = 0, content = 0, traits = 0;
@@ -109,7 +93,7 @@ static uint8_t writing_of(const Flow *flow, const uint8_t *from, IrValue write,
            (traits & TRAIT_ATOMIC ? WRITTEN_IN_ANY_ORDER : 0);
 }
 
-static void note_write(const Flow *flow, const uint8_t *from, IrValue value, uint8_t *writing) {
+static void note_write(const Flow *flow, const FlowSet *from, IrValue value, uint8_t *writing) {
     const IrInst *inst = &flow->kernel->insts[value];
     if (inst->op != IR_STORE && inst->op != IR_ATOMIC && inst->op != IR_IMAGE_WRITE)
         return;
@@ -118,7 +102,7 @@ static void note_write(const Flow *flow, const uint8_t *from, IrValue value, uin
 }
 
 // `for (i = lane; ...; i += 32)`, or shuffles by `for (d = 16; d > 0; d >>= 1)`.
-static bool fixes_width(const Flow *flow, const uint8_t *from, IrValue value) {
+static bool fixes_width(const Flow *flow, const FlowSet *from, IrValue value) {
     const IrKernel *kernel = flow->kernel;
     const IrInst *inst = &kernel->insts[value];
     if (inst->op == IR_COLLECTIVE && inst->kind == COLLECTIVE_SHUFFLE)
@@ -138,7 +122,7 @@ static bool sums_floats(const IrInst *inst) {
 
 SubgroupDesign subgroup_design_read(const Flow *flow) {
     const IrKernel *kernel = flow->kernel;
-    uint8_t *from = trace_ingredients(flow);
+    FlowSet *from = trace_ingredients(flow);
     SubgroupDesign design = {.writing = g_new0(uint8_t, kernel->object_count)};
     for (IrValue value = 1; value < kernel->inst_count; value++) {
         const IrInst *inst = &kernel->insts[value];

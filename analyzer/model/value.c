@@ -78,5 +78,5 @@ int64_t term_value(const Term *term, const Point *point) {
     if (term->kind == TERM_ALL || term->kind == TERM_ANY)
         return value == (term->kind == TERM_ALL) ? term_value(term_operand(term, 1), point) : value;
     return operate(term->kind, term->number, value,
-                        term->count > 1 ? term_value(term_operand(term, 1), point) : 0);
+                   term->count > 1 ? term_value(term_operand(term, 1), point) : 0);
 }

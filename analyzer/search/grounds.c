@@ -263,7 +263,8 @@ static void narrow_to_first_item(Model *model, const Event *event, Grounds *grou
     SymbolSet way = offset->varies ? counted_by(model, access) : 0;
     for (IrBlockId at = model->guarded[kernel->insts[access].block]; at;
          at = model->guarded[model->flow->blocks[at].dominator]) {
-        const Term *gate = term_for_item(model->terms, model->gates[at], &event->item, in_first_turn);
+        const Term *gate =
+            term_for_item(model->terms, model->gates[at], &event->item, in_first_turn);
         if (!gate || (gate->varies & VARIES_SOMEHOW))
             return;
         way |= model_possible(model, gate, 0) == model->reach[at] ? 0 : gate->symbols;

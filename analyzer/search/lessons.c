@@ -42,10 +42,9 @@ static const Term *stays_inside(Model *model, const Event *event, const Point *p
         terms, model_term(model, ir_arg(model->kernel, event->inst, 0)), &event->item, true);
     if (!offset || offset->varies || term_value(offset, point) != event->offset)
         return NULL;
-    return event->offset < 0
-               ? term_apply(terms, TERM_NONNEGATIVE, offset, NULL)
-               : term_at_least(terms, term_number(terms, (int64_t)event->object_size),
-                               term_shifted(terms, offset, (int64_t)event->size));
+    return event->offset < 0 ? term_apply(terms, TERM_NONNEGATIVE, offset, NULL)
+                             : term_at_least(terms, term_number(terms, (int64_t)event->object_size),
+                                             term_shifted(terms, offset, (int64_t)event->size));
 }
 
 static const Term *keeps_apart(Model *model, const Event *event) {

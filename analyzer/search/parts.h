@@ -45,7 +45,8 @@ void settle(Search *search, Trial **trial);
 bool is_fault(const Search *search, const Event *event);
 bool has_new_fault(const Search *search, const Trial *trial);
 void remember_faults(Search *search, const Trial *trial);
-// Values worth trying for a symbol. Gives how many.
+
+// values.c: those worth trying for a symbol. Gives how many.
 enum {
     MAX_VALUES = 24,
 };

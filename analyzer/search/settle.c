@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     unsigned families, events; // an event that devices tolerate counts half
-    uint64_t signature; // of the set of families
+    uint64_t signature;        // of the set of families
     SymbolSet place, way;
     bool crosses_groups;
 } Faults;
@@ -199,14 +199,14 @@ static bool try_plan(Settler *settler, Plan plan) {
     Search *search = settler->search;
     search->limits.has_seen_enough = is_no_better;
     search->limits.context = settler;
-    Trial *trial =
-        plan_solve(search, &plan, settler->musts, settler->lessons) ? search_try(search, &plan) : NULL;
+    Trial *trial = plan_solve(search, &plan, settler->musts, settler->lessons)
+                       ? search_try(search, &plan)
+                       : NULL;
     search->limits.has_seen_enough = NULL;
     if (!trial)
         return false;
     settler->tries++;
-    bool is_better =
-        !is_no_better(settler, trial->run->events) && does_the_work(settler, trial);
+    bool is_better = !is_no_better(settler, trial->run->events) && does_the_work(settler, trial);
     if (is_better) {
         note_avoided(settler, trial);
         trial->promise = settler->trial->promise;
@@ -275,69 +275,6 @@ static bool try_shape(Settler *settler, const Shape *shape) {
     Plan plan = settler->trial->plan;
     shape_apply(settler->search->model, shape, &plan.point);
     return try_plan(settler, plan);
-}
-
-static void add_value(int64_t *values, unsigned *count, int64_t value) {
-    for (unsigned i = 0; i < *count; i++)
-        if (values[i] == value)
-            return;
-    if (*count < MAX_VALUES)
-        values[(*count)++] = value;
-}
-
-unsigned likely_values(const Model *model, const Point *point, unsigned symbol, SymbolSet peers,
-                       int64_t *values) {
-    const IrKernel *kernel = model->kernel;
-    IrType type = model->symbols[symbol].type;
-    const int64_t *at = point->values;
-    unsigned count = 0;
-    if (symbol == SYMBOL_SUBGROUP_SIZE) {
-        for (int64_t size = 128; size >= 4; size /= 2)
-            if (!model->tells_subgroups_apart || size < at[0] * at[1] * at[2])
-                add_value(values, &count, size);
-        return count;
-    }
-    for (IrValue value = 1; value < kernel->inst_count && count < MAX_VALUES / 2; value++) {
-        const IrInst *test = &kernel->insts[value];
-        if ((test->type != IR_BOOL && test->op != IR_SWITCH) ||
-            (model->flows[value] & ~(SymbolSet)GEOMETRY) != symbol_bit(symbol))
-            continue;
-        for (uint32_t i = 0; i < test->arg_count; i++) {
-            const IrInst *operand = &kernel->insts[ir_arg(kernel, value, i)];
-            if (operand->op == IR_CONST && operand->type == type)
-                add_value(values, &count,
-                          ir_type_is_float(type) ? (int64_t)operand->imm
-                                                 : ir_signed(type, operand->imm));
-        }
-    }
-    static const double floats[] = {1, 2, 0, 100, -1};
-    for (unsigned i = 0; i < G_N_ELEMENTS(floats) && ir_type_is_float(type); i++)
-        add_value(values, &count, (int64_t)ir_float_bits(type, floats[i]));
-    if (ir_type_is_float(type))
-        return count;
-    int64_t side = at[SYMBOL_LOCAL_SIZE];
-    // A stride that is wide enough for any work-item's share, unless loops would then run long.
-    int64_t roomy = 16 * side * at[SYMBOL_LOCAL_SIZE + 1] * at[SYMBOL_GROUP_COUNT];
-    for (FlowLoopId loop = 1; loop < model->flow->loop_count; loop++)
-        roomy = model->endings[loop] & symbol_bit(symbol) ? 1 : roomy;
-    const int64_t usual[] = {1,
-                             side,
-                             roomy,
-                             side * at[SYMBOL_GROUP_COUNT],
-                             0,
-                             at[symbol] * 2,
-                             at[symbol] / 2,
-                             g_bit_storage(side) - 1,
-                             at[symbol] - 1,
-                             at[symbol] + 1,
-                             2 * side,
-                             side / 2,
-                             at[symbol] * 4};
-    for (unsigned i = 0; i < G_N_ELEMENTS(usual); i++)
-        add_value(values, &count, usual[i]);
-    FOR_EACH_SYMBOL (peer, peers & ~model->floats)
-        add_value(values, &count, at[peer]);
-    return count;
 }
 
 // The clauses all at once, where mending them one by one has failed.

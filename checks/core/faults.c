@@ -25,7 +25,8 @@ static GArray *list_faults(const CheckContext *context, const FaultRules *rules)
 
 static int by_severity(const void *a, const void *b) {
     return (int)fault_severity(b) - (int)fault_severity(a)
-               ?: is_idle_store(((const Fault *)a)->event) - is_idle_store(((const Fault *)b)->event);
+               ?: is_idle_store(((const Fault *)a)->event) -
+                      is_idle_store(((const Fault *)b)->event);
 }
 
 static const Event *find_event(const Run *run, const Event *like) {

@@ -74,7 +74,8 @@ static unsigned reach_traits(const Flow *flow, IrValue load) {
 static bool are_arguments_stated(const IrKernel *kernel, const Launch *launch) {
     for (IrObjectId id = 1; id < kernel->object_count; id++)
         if (kernel->objects[id].space == SPACE_ARGUMENT && kernel->objects[id].is_used &&
-            kernel->objects[id].from_host && !kernel->objects[id].is_constant && !launch_is_stated(launch, id, 0))
+            kernel->objects[id].from_host && !kernel->objects[id].is_constant &&
+            !launch_is_stated(launch, id, 0))
             return false;
     return true;
 }

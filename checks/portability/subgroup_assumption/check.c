@@ -178,7 +178,9 @@ static const Event *first_overrun(const Sweep *sweep, unsigned n) {
     const Run *run = sweep->runs[n];
     for (guint i = 0; i < run->events->len; i++) {
         const Event *event = &g_array_index(run->events, Event, i);
-        if ((event->kind == EVENT_OUT_OF_BOUNDS || event->kind == EVENT_BAD_INDEX) && !rests_on_arguments(sweep, event) && !search_grounds(sweep->context->search, event).blames_input)
+        if ((event->kind == EVENT_OUT_OF_BOUNDS || event->kind == EVENT_BAD_INDEX) &&
+            !rests_on_arguments(sweep, event) &&
+            !search_grounds(sweep->context->search, event).blames_input)
             return event;
     }
     return NULL;

@@ -230,8 +230,10 @@ static void find_limits(Counter *counter) {
         bool clamps = op == IR_SMIN || op == IR_UMIN;
         if (!clamps && !ir_op_compares_integers(op))
             continue;
-        counter->compared |= (model->flow->traits[value] & TRAIT_GROUP) / TRAIT_GROUP_X;
         const Term *term = model_term(model, value);
+        // A test of what a work-item has read sets no limit to its id.
+        if ((term->varies & VARIES_BY_GROUP) || !(model->flow->traits[value] & TRAIT_DATA))
+            counter->compared |= (model->flow->traits[value] & TRAIT_GROUP) / TRAIT_GROUP_X;
         term = term->kind == TERM_ALL ? term_operand(term, 1) : term;
         if (term->kind == TERM_NONNEGATIVE) {
             add_limit(counter, term_operand(term, 0), value, NULL);

@@ -143,8 +143,11 @@ GArray *shapes_list(const Model *model) {
     const GPtrArray *conditions[] = {assumed, needed, opening};
     for (guint i = 0; i < model->assumptions->len; i++)
         add_if_geometric(model, model->assumptions->pdata[i], assumed);
-    for (guint i = 0; i < model->clauses->len; i++)
-        add_if_geometric(model, g_array_index(model->clauses, Clause, i).condition, needed);
+    // The bound of what is read may be far too high, so it must not shut a gate.
+    for (guint i = 0; i < model->clauses->len; i++) {
+        const Clause *clause = &g_array_index(model->clauses, Clause, i);
+        add_if_geometric(model, clause->condition, clause->need == NEED_FILLED ? opening : needed);
+    }
     for (IrBlockId block = 0; block < model->kernel->block_count; block++)
         add_if_geometric(model, model->worth[block] ? model->reach[block] : NULL, opening);
     Sides sides[3];

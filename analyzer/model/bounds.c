@@ -250,9 +250,17 @@ const Term *model_bound(Model *model, const Term *term, unsigned mode, IrBlockId
     return extreme(&bounder, term, mode & BOUND_GREATEST ? 1 : -1);
 }
 
+// Launches are mended one comparison at a time, so each part of a minimum gets its own.
+static const Term *is_nonnegative(Terms *terms, const Term *term) {
+    return term && term->kind == TERM_MIN
+               ? term_apply(terms, TERM_ALL, is_nonnegative(terms, term_operand(term, 0)),
+                            is_nonnegative(terms, term_operand(term, 1)))
+               : term_apply(terms, TERM_NONNEGATIVE, term, NULL);
+}
+
 static const Term *may_reach(Model *model, const Term *term, IrBlockId block) {
     const Term *bound = model_bound(model, term, BOUND_GREATEST, block, NULL);
-    const Term *holds = term_apply(model->terms, TERM_NONNEGATIVE, bound, NULL);
+    const Term *holds = is_nonnegative(model->terms, bound);
     return holds ? holds : term_number(model->terms, 1);
 }
 

@@ -309,7 +309,7 @@ static SymbolSet steering_symbols(const Model *model) {
 
 static Grounds find_grounds(Model *model, const Event *event) {
     const IrKernel *kernel = model->kernel;
-    Grounds grounds = {place_of(model, event->inst), way_to(model, event->inst), false};
+    Grounds grounds = {place_of(model, event->inst), way_to(model, event->inst), false, false};
     bool by_data = is_by_data(model, grounds.place | counted_by(model, event->inst));
     switch (event->kind) {
     case EVENT_OUT_OF_BOUNDS:
@@ -353,6 +353,7 @@ static Grounds find_grounds(Model *model, const Event *event) {
         if (by_data &&
             (updates_total(model->flow, event->inst) || updates_total(model->flow, event->other)))
             grounds.place &= GEOMETRY;
+        grounds.is_by_chance = by_data;
         grounds.place |= event->same_group ? LOCAL_SIZES : GROUP_COUNTS;
         break;
     case EVENT_DIVERGENCE:

@@ -101,6 +101,7 @@ void trial_free(Trial *trial);
 typedef struct {
     SymbolSet place;   // the made-up values behind its addresses or operands
     SymbolSet way;     // and those behind the way there
+    bool is_by_chance; // data choose the place, so a smaller launch may merely miss it
     bool blames_input; // data with some invariant would avoid it, or a length that nobody gave
 } Grounds;
 

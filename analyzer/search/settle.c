@@ -13,7 +13,7 @@ typedef struct {
     unsigned families, events; // an event that devices tolerate counts half
     uint64_t signature;        // of the set of families
     SymbolSet place, way;
-    bool crosses_groups;
+    bool crosses_groups, is_by_chance;
 } Faults;
 
 typedef struct {
@@ -66,6 +66,7 @@ static Faults count_faults(const Search *search, const GArray *events) {
         faults.events += event->is_tolerated ? 1 : 2;
         faults.place |= grounds.place | (event->kind == EVENT_DIVERGENCE ? grounds.way : 0);
         faults.way |= grounds.way;
+        faults.is_by_chance |= grounds.is_by_chance;
         faults.crosses_groups |= event->kind == EVENT_RACE && !event->same_group;
     }
     return faults;
@@ -273,6 +274,10 @@ static bool try_fewest_groups(Settler *settler, SymbolSet counts) {
 
 static bool try_shape(Settler *settler, const Shape *shape) {
     Plan plan = settler->trial->plan;
+    const int64_t *own = &plan.point.values[SYMBOL_LOCAL_SIZE];
+    if (settler->faults.is_by_chance &&
+        (int64_t)shape->size[0] * shape->size[1] * shape->size[2] < own[0] * own[1] * own[2])
+        return false;
     shape_apply(settler->search->model, shape, &plan.point);
     return try_plan(settler, plan);
 }

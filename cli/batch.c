@@ -21,6 +21,8 @@ static KcheckTask task_of(const Command *command, const Options *options) {
         return KCHECK_TASK_LAYOUT_C;
     if (command->verb == VERB_LAYOUT)
         return as_json ? KCHECK_TASK_LAYOUT_JSON : KCHECK_TASK_LAYOUT;
+    if (command->verb == VERB_CONTRACT)
+        return options_flag(options, "c") ? KCHECK_TASK_CONTRACT_C : KCHECK_TASK_CONTRACT;
     if (command->verb == VERB_RUN)
         return as_json ? KCHECK_TASK_RUN_JSON : KCHECK_TASK_RUN;
     if (g_strcmp0(emit, "model") == 0)
@@ -61,7 +63,7 @@ static bool is_pipe(const char *path) {
 
 // The counter of the reason to pass the file over, or NULL to check it.
 static size_t *reason_to_pass_over(Batch *batch, const FileCheck *check, const Input *input) {
-    if (check->task != KCHECK_TASK_CHECK)
+    if (!task_takes_many(check->task))
         return NULL;
     if (check->setup.excluded)
         return &batch->excluded;
@@ -102,7 +104,7 @@ static bool add_check(Batch *batch, const Command *command, const Input *input, 
 
 static bool check_operands(const Command *command, GError **error) {
     const GPtrArray *operands = command->operands;
-    bool takes_many = task_of(command, command->options) == KCHECK_TASK_CHECK;
+    bool takes_many = task_takes_many(task_of(command, command->options));
     const char *fault = NULL;
     if (operands->len == 0)
         fault = "no file or folder is given; see 'kcheck --help'";
@@ -166,7 +168,7 @@ static void advance_any(const GPtrArray *running) {
 
 // A hook passes only the files that changed, so what includes a header may not be among them.
 static bool failed_as_header(const FileCheck *check) {
-    return check->task == KCHECK_TASK_CHECK && !check->text &&
+    return task_takes_many(check->task) && !check->text &&
            json_is_false(json_object_get(report_file(check->report), "compiled")) &&
            discover_includer(check->path);
 }

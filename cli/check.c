@@ -34,9 +34,11 @@ static bool wants_color(const Printer *printer) {
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-// Standard output carries only the product of --emit and `layout`, and for a .sim file only what
-// Oclgrind would print.
-static bool owns_stdout(const FileCheck *check) {
+// Standard output carries only the product of --emit, `layout` and `contract`, and for a .sim file
+// only what Oclgrind would print.
+static bool owns_stdout(const FileCheck *check, const char *format) {
+    if (check->task == KCHECK_TASK_CONTRACT)
+        return g_strcmp0(format, "json") != 0;
     g_autofree char *path = g_ascii_strdown(check->path, -1);
     if (check->task == KCHECK_TASK_RUN)
         return g_str_has_suffix(path, ".sim");
@@ -50,7 +52,8 @@ static void printer_init(Printer *printer, const Batch *batch) {
     *printer = (Printer){
         .options = options,
         .format = format ? format : "text",
-        .stream = batch->checks->len > 0 && owns_stdout(batch->checks->pdata[0]) ? stderr : stdout,
+        .stream = batch->checks->len > 0 && owns_stdout(batch->checks->pdata[0], format) ? stderr
+                                                                                         : stdout,
         .report = report_new(),
         .held = json_array(),
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -100,11 +103,19 @@ static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
         json_object_set(printer->report, "layout", json_object_get(check->report, "layout"));
     if (json_object_get(printer->report, "matrix"))
         matrix_add_file(json_object_get(printer->report, "matrix"), check->report);
-    FILE *output_stream = format_is(printer, "sarif") && !owns_stdout(check) ? stderr : stdout;
+    FILE *output_stream =
+        format_is(printer, "sarif") && !owns_stdout(check, printer->format) ? stderr : stdout;
     if (check->output && !output_flush_product(output_stream, check->output, error))
         return false;
 
     g_autoptr(GString) text = g_string_new(NULL);
+    const json_t *kernel = NULL;
+    FOR_EACH_IN (kernel, file, "kernels")
+        if (check->task == KCHECK_TASK_CONTRACT && !format_is(printer, "json") &&
+            json_object_get(kernel, "unproved"))
+            format_contract(text, field_path(file, "path"), kernel);
+    if (!output_flush(stdout, text, error))
+        return false;
     json_t *finding = NULL;
     FOR_EACH_IN (finding, check->report, "findings") {
         if (!g_hash_table_add(printer->seen, finding_identity(finding)))

@@ -1,4 +1,4 @@
-// The commands that take files: checking, `run`, `layout` and --emit.
+// The commands that take files: checking, `run`, `contract`, `layout` and --emit.
 #ifndef KCHECK_CLI_CHECK_H
 #define KCHECK_CLI_CHECK_H
 

@@ -14,8 +14,9 @@ enum {
 };
 
 static const char *const verb_names[] = {
-    [VERB_CHECK] = "check",     [VERB_RUN] = "run",   [VERB_LAYOUT] = "layout",
-    [VERB_EXPLAIN] = "explain", [VERB_LIST] = "list", [VERB_LSP] = "lsp",
+    [VERB_CHECK] = "check",       [VERB_RUN] = "run",   [VERB_LAYOUT] = "layout",
+    [VERB_EXPLAIN] = "explain",   [VERB_LIST] = "list", [VERB_LSP] = "lsp",
+    [VERB_CONTRACT] = "contract",
 };
 
 static bool is_color(const OptionType *type) {
@@ -117,8 +118,9 @@ static bool check_options_fit_verb(const Command *command, GError **error) {
         const char *owner = NULL;
         if (type->traits & OPTION_RUN_ONLY && command->verb != VERB_RUN)
             owner = "'kcheck run'";
-        else if (g_str_equal(type->name, "c") && command->verb != VERB_LAYOUT)
-            owner = "'kcheck layout'";
+        else if (g_str_equal(type->name, "c") && command->verb != VERB_LAYOUT &&
+                 command->verb != VERB_CONTRACT)
+            owner = "'kcheck layout' and 'kcheck contract'";
         else if (type->traits & OPTION_CHECK_ONLY && !is_check)
             owner = "checking files";
         if (owner) {
@@ -193,6 +195,7 @@ void command_help(GString *out) {
              "Usage:\n"
              "  kcheck [OPTIONS] PATH...      check files or folders; \"-\" is standard input\n"
              "  kcheck run [OPTIONS] FILE     run one launch, and print its buffers\n"
+             "  kcheck contract [--c] PATH... print what each kernel needs of its host\n"
              "  kcheck layout [--c] FILE      print the layout of buffers and structs\n"
              "  kcheck explain CHECK|all      describe a fault, with an example and its fix\n"
              "  kcheck list checks|targets    list the checks, or the built-in devices\n"

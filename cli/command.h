@@ -11,6 +11,7 @@ typedef enum {
     VERB_EXPLAIN,
     VERB_LIST,
     VERB_LSP,
+    VERB_CONTRACT,
 } Verb;
 
 typedef struct {

@@ -12,9 +12,17 @@ unsigned file_check_limit(const Options *options) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+KcheckOptions *file_check_options(const FileCheck *check, unsigned variant) {
+    KcheckOptions *options = options_for_library(check->setup.variants->pdata[variant]);
+    g_autofree char *number = g_strdup_printf("%u", variant + 1);
+    if (check->setup.variants->len > 1)
+        kcheck_options_add(options, "variant", number);
+    return options;
+}
+
 static void start_job(FileCheck *check) {
-    KcheckOptions *options = options_for_library(check->setup.variants->pdata[check->reports->len]);
-    if (check->task == KCHECK_TASK_CHECK && (check->shares_options || check->setup.config_path))
+    KcheckOptions *options = file_check_options(check, check->reports->len);
+    if (task_takes_many(check->task) && (check->shares_options || check->setup.config_path))
         kcheck_options_add(options, "list-unmatched", "true");
     if (isatty(STDERR_FILENO))
         kcheck_options_add(options, "progress", "true");
@@ -145,7 +153,8 @@ static void join_file(json_t *into, const json_t *from) {
     FOR_EACH_IN (element, into, "kernels")
         g_hash_table_add(known, (void *)field_text(element, "name"));
     FOR_EACH_IN (element, from, "kernels")
-        if (!g_hash_table_contains(known, field_text(element, "name")))
+        if (json_object_get(element, "variant") ||
+            !g_hash_table_contains(known, field_text(element, "name")))
             json_array_append(json_object_get(into, "kernels"), element);
     join_list(into, from, "includes");
     join_list(into, from, "checksums");
@@ -182,7 +191,7 @@ void file_check_advance(FileCheck *check) {
     g_ptr_array_add(check->reports, json_loads(kcheck_result_json(result), JSON_ALLOW_NUL, NULL));
     kcheck_result_free(result);
     // Any other task has one output, so it takes the first variant.
-    if (check->task == KCHECK_TASK_CHECK && check->reports->len < check->setup.variants->len)
+    if (task_takes_many(check->task) && check->reports->len < check->setup.variants->len)
         start_job(check);
     else
         complete(check);

@@ -25,6 +25,9 @@ typedef struct {
 // How many checks to run at once: -j, or the cores that this process may use.
 unsigned file_check_limit(const Options *options);
 
+// The library's options for one of the file's variants, from 0.
+KcheckOptions *file_check_options(const FileCheck *check, unsigned variant);
+
 void file_check_start(FileCheck *check, KcheckSession *session);
 // Waits for the current job, then starts the next or completes the report.
 void file_check_advance(FileCheck *check);
@@ -32,5 +35,11 @@ void file_check_advance(FileCheck *check);
 void file_check_fail(FileCheck *check, const char *message);
 // Cancels the job, if there is one.
 void file_check_free(FileCheck *check);
+
+// Whether the task takes folders and many files, and passes over headers.
+static inline bool task_takes_many(KcheckTask task) {
+    return task == KCHECK_TASK_CHECK || task == KCHECK_TASK_CONTRACT ||
+           task == KCHECK_TASK_CONTRACT_C;
+}
 
 #endif

@@ -30,6 +30,7 @@ const OptionType option_types[] = {
     {"global-size", 0, TUPLE, "X[,Y[,Z]]", "work-items in all", NULL},
     {"local-size", 0, TUPLE, "X[,Y[,Z]]", "work-items in a group", NULL},
     {"global-offset", 0, TUPLE, "X[,Y[,Z]]", "the first global id", NULL},
+    {"group-of", 0, TUPLE, "X[,Y[,Z]]", "run only this work-item's group; may be repeated", NULL},
     {"subgroup-size", 0, SHARED, "N", "work-items in a subgroup", NULL},
     {"arg", 0, PAIR, "NAME=VALUE", "set a parameter, uniform or push constant", NULL},
     {"buffer", 0, PAIR, "NAME=SPEC", "a buffer: COUNT[:INIT], in elements, or @FILE", NULL},
@@ -58,7 +59,7 @@ const OptionType option_types[] = {
     {"diff", 0, OPTION_CHECK_ONLY, NULL, "show those edits, and change nothing", NULL},
     {"emit", 0, OPTION_CHECK_ONLY, "spirv|ir|model", "print the code or its model, and no findings",
      NULL},
-    {"c", 0, 0, NULL, "for 'layout': print C declarations", NULL},
+    {"c", 0, 0, NULL, "for 'layout' and 'contract': print C", NULL},
 
     {"print", 0, RUN, "NAME[,NAME]", "print these buffers, or 'all' or 'none'", "For 'run'"},
     {"save", 0, RUN, "NAME=FILE", "save a buffer, raw or as .npy", NULL},

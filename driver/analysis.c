@@ -149,6 +149,7 @@ static Search *search_kernel(const Job *job, uint32_t index, GError **error) {
                              .max_memory = asked->max_memory,
                              .is_single = asked->single_launch != NULL,
                              .never_runs = asked->no_run && !asked->single_launch};
+    options.only_builds = asked->take_contract != NULL;
     Search *search = search_new(&options, error);
     if (search && !*error)
         asked->single_launch ? run_once(job, search, error) : search_explore(search, error);
@@ -175,6 +176,13 @@ static bool analyse_kernel(const Job *job, uint32_t index, KernelSummary *summar
     Search *search = search_kernel(job, index, error);
     if (!search)
         return false;
+    if (job->options->take_contract) {
+        if (!*error)
+            job->options->take_contract(job->options->contract_context,
+                                        search_prove(search, false));
+        search_free(search);
+        return !*error;
+    }
     if (!search->options.never_runs && !search->build.program)
         summary->remark =
             g_strdup_printf("its groups have more than %d work-items", LAUNCH_MAX_GROUP_SIZE);
@@ -204,7 +212,9 @@ static void analyse_kernels(Job *job) {
         if (!is_chosen(job, i))
             continue;
         const IrFunction *function = kernel_function(job->module, i);
-        KernelSummary summary = {.name = g_strdup(function->name), .at = function->at};
+        Position declared = source_declaration(job->source, NULL, function->name);
+        KernelSummary summary = {.name = g_strdup(function->name),
+                                 .at = declared.line ? declared : function->at};
         GError *error = NULL;
         if (!analyse_kernel(job, i, &summary, &error)) {
             if (!summary.remark)

@@ -26,7 +26,10 @@ typedef struct {
     GPtrArray *unmatched;
     bool no_run;
     const RunHooks *single_launch; // not NULL for `kcheck run`
-    uint64_t max_steps;            // each limit is 0 for its default
+    // If set, no check runs, and each kernel's contract is given to it.
+    void (*take_contract)(void *context, Contract *contract);
+    void *contract_context;
+    uint64_t max_steps; // each limit is 0 for its default
     uint64_t max_memory;
     uint32_t max_instructions;
 } AnalysisOptions;

@@ -21,6 +21,7 @@ static const SettingType setting_types[] = {
     {.name = "global-size", .kind = SETTING_LAUNCH},
     {.name = "local-size", .kind = SETTING_LAUNCH},
     {.name = "global-offset", .kind = SETTING_LAUNCH},
+    {.name = "group-of", .kind = SETTING_LAUNCH},
     {.name = "subgroup-size", .kind = SETTING_LAUNCH},
     {.name = "arg", .kind = SETTING_LAUNCH},
     {.name = "buffer", .kind = SETTING_LAUNCH},
@@ -32,6 +33,8 @@ static const SettingType setting_types[] = {
     // The options serve many files: a kernel or argument that this one lacks is listed, not
     // refused.
     {.name = "list-unmatched", .kind = SETTING_CHOICE, .choices = "true|false"},
+    // Which of a file's variants this is, from 1, so that their contracts can be told apart.
+    {.name = "variant", .kind = SETTING_AMOUNT},
     {.name = "print", .kind = SETTING_TEXT},
     {.name = "save", .kind = SETTING_TEXT},
     {.name = "trace", .kind = SETTING_TEXT},

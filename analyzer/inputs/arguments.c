@@ -40,6 +40,8 @@ static void add_sizes(GPtrArray *arguments, const Launch *launch, const IrKernel
         add(arguments, "--local-size", spell_triple(local, launch->dimensions, 1));
     if (offset[0] || offset[1] || offset[2])
         add(arguments, "--global-offset", spell_triple(offset, launch->dimensions, 0));
+    for (unsigned i = 0; i < launch->chosen_count; i++)
+        add(arguments, "--group-of", spell_triple(launch->chosen[i], launch->dimensions, 0));
     if (launch->subgroup_size &&
         (launch->subgroup_size != LAUNCH_USUAL_SUBGROUP_SIZE || uses_subgroups(kernel)))
         add(arguments, "--subgroup-size", g_strdup_printf("%u", launch->subgroup_size));

@@ -37,6 +37,15 @@ static bool set_global_offset(Launch *launch, const char *value, GError **error)
     return count > 0;
 }
 
+static bool add_group_of(Launch *launch, const char *value, GError **error) {
+    uint64_t id[3] = {0};
+    if (launch->chosen_count == LAUNCH_MAX_CHOSEN)
+        return INPUT_ERROR(error, "at most %d groups can be chosen", LAUNCH_MAX_CHOSEN);
+    bool is_read = launch_parse_triple(value, 0, id, error) > 0;
+    launch_choose_item(launch, id);
+    return is_read;
+}
+
 static bool set_local_size(Launch *launch, const char *value, GError **error) {
     uint64_t size[3] = {0};
     unsigned count = launch_parse_triple(value, 1, size, error);
@@ -97,6 +106,7 @@ typedef struct {
 static const Option options[] = {
     {"global-size", set_global_size, NULL, NULL},
     {"global-offset", set_global_offset, NULL, NULL},
+    {"group-of", add_group_of, NULL, NULL},
     {"local-size", set_local_size, NULL, NULL},
     {"subgroup-size", set_subgroup_size, NULL, NULL},
     {"seed", set_seed, NULL, NULL},

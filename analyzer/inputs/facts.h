@@ -7,7 +7,7 @@
 typedef struct {
     const char *kernel; // the kernel that it is about, or NULL for any
     const char *option; // "global-size", "local-size", "global-offset", "subgroup-size", "arg",
-                        // "buffer", "image", "fill", "seed" or "assume"
+                        // "buffer", "image", "group-of", "fill", "seed" or "assume"
     const char *value;
 } LaunchFact;
 

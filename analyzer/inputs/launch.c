@@ -211,7 +211,19 @@ static bool check_division(const Launch *launch, const IrKernel *kernel, GError 
     return true;
 }
 
+void launch_choose_item(Launch *launch, const uint64_t id[3]) {
+    for (unsigned i = 0; i < launch->chosen_count; i++)
+        if (memcmp(launch->chosen[i], id, sizeof *launch->chosen) == 0)
+            return;
+    if (launch->chosen_count < LAUNCH_MAX_CHOSEN)
+        memcpy(launch->chosen[launch->chosen_count++], id, sizeof *launch->chosen);
+}
+
 static bool check_grid(const Launch *launch, GError **error) {
+    for (unsigned i = 0; i < 3 * launch->chosen_count; i++)
+        if (!launch->global_stated || launch->chosen[i / 3][i % 3] - launch->global_offset[i % 3] >=
+                                          launch->global_size[i % 3])
+            return INPUT_ERROR(error, "--group-of needs a work-item within a stated --global-size");
     guint64 items = 1;
     for (unsigned d = 0; d < 3; d++) {
         if (launch->global_size[d] + launch->global_offset[d] > UINT32_MAX ||

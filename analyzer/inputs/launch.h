@@ -7,6 +7,7 @@
 
 enum {
     LAUNCH_MAX_GROUP_SIZE = 4096,
+    LAUNCH_MAX_CHOSEN = 16,
     LAUNCH_USUAL_SUBGROUP_SIZE = 32,
 };
 
@@ -58,6 +59,9 @@ typedef struct {
     uint32_t local_size[3]; // 0 until chosen
     uint32_t subgroup_size; // 0 until chosen
     bool global_stated, local_stated, subgroup_stated;
+    // If there are any, only the groups of the work-items with these global ids run.
+    uint64_t chosen[LAUNCH_MAX_CHOSEN][3];
+    unsigned chosen_count;
     uint64_t seed;
     Fill fill;
     bool fill_stated;
@@ -82,6 +86,9 @@ void launch_free(Launch *launch);
 
 // Refuses sizes that contradict the source or each other, or that are past a limit.
 bool launch_check(const Launch *launch, const IrKernel *kernel, GError **error);
+
+// Does nothing if there is no room.
+void launch_choose_item(Launch *launch, const uint64_t id[3]);
 
 // States `size` bytes from `offset` on, repeating `bytes` as needed. Takes over the reference.
 void launch_state_bytes(Launch *launch, IrObjectId object, uint64_t offset, uint64_t size,

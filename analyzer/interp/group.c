@@ -79,6 +79,7 @@ void group_start(Machine *machine, uint64_t index) {
     const Launch *launch = machine->launch;
     Group *group = machine->group;
     group->first_item = (uint32_t)(index * (machine->width + 1));
+    index = machine->chosen_count ? machine->chosen[index] : index;
     uint32_t size[3];
     for (unsigned d = 0; d < 3; d++) {
         group->id[d] = index % machine->group_counts[d];

@@ -32,6 +32,22 @@ void run_free(Run *run) {
     g_free(run);
 }
 
+// The groups that hold the chosen work-items, each once.
+static void choose_groups(Machine *machine) {
+    const Launch *launch = machine->launch;
+    for (unsigned i = 0; i < launch->chosen_count; i++) {
+        uint64_t index = 0;
+        for (unsigned d = 3; d-- > 0;)
+            index = index * machine->group_counts[d] +
+                    (launch->chosen[i][d] - launch->global_offset[d]) / launch->local_size[d];
+        unsigned at = 0;
+        while (at < machine->chosen_count && machine->chosen[at] != index)
+            at++;
+        machine->chosen[at] = index;
+        machine->chosen_count += at == machine->chosen_count;
+    }
+}
+
 static void machine_init(Machine *machine, Arena *arena) {
     const Launch *launch = machine->launch;
     uint32_t width = launch->local_size[0] * launch->local_size[1] * launch->local_size[2];
@@ -43,6 +59,7 @@ static void machine_init(Machine *machine, Arena *arena) {
     for (unsigned d = 0; d < 3; d++)
         machine->group_counts[d] =
             (launch->global_size[d] + launch->local_size[d] - 1) / launch->local_size[d];
+    choose_groups(machine);
     machine->attentive = machine->options->watched || machine->options->doubles_as_floats;
     machine->repeats = g_hash_table_new(hash_key, NULL);
     machine->event_index = g_hash_table_new(hash_key, NULL);
@@ -69,7 +86,9 @@ static void machine_clear(Machine *machine) {
 // A group that yields goes to the back of the queue, behind one new group if any is left.
 static void run_groups(Machine *machine) {
     const RunOptions *options = machine->options;
-    uint64_t total = machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
+    uint64_t total =
+        machine->chosen_count
+            ?: machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
     uint64_t started = 0;
     uint64_t ended = 0;
     GQueue resident = G_QUEUE_INIT;

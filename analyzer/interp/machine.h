@@ -135,6 +135,8 @@ typedef struct {
     uint32_t mask_words;
     size_t register_bytes;
     uint64_t group_counts[3];
+    uint64_t chosen[LAUNCH_MAX_CHOSEN]; // if only some groups run: the place of each in the launch
+    unsigned chosen_count;
     bool attentive; // steps are watched, or doubles rounded
 
     Group *group;

@@ -66,14 +66,6 @@ static const Term *latest_atom(const Term *term) {
     return latest;
 }
 
-static bool has_atom(const Term *term, const Term *atom) {
-    for (unsigned i = 0; i < term_summands(term); i++)
-        for (unsigned f = 0; f < term_factors(term_summand(term, i).term); f++)
-            if (term_factor(term_summand(term, i).term, f) == atom)
-                return true;
-    return false;
-}
-
 static const Term *greatest(Bounder *bounder, const Term *term);
 
 static const Term *extreme(Bounder *bounder, const Term *term, int sign) {
@@ -227,7 +219,7 @@ static const Term *greatest(Bounder *bounder, const Term *term) {
     const Term *best = NULL;
     for (unsigned i = 0; i < bounder->fact_count && bounder->steps_left > 0; i++) {
         const Term *fact = bounder->facts[i];
-        if (!fact || !has_atom(fact, digit.atom))
+        if (!fact || !term_has_factor(fact, digit.atom))
             continue;
         bounder->facts[i] = NULL;
         const Term *bound = by_fact(bounder, &digit, fact);

@@ -24,6 +24,7 @@ enum {
     SYMBOL_OTHER_DATA = 7,
     LOCAL_SIZES = 7 << SYMBOL_LOCAL_SIZE,
     GROUP_COUNTS = 7 << SYMBOL_GROUP_COUNT,
+    MAX_ALIASES = 3,
     GEOMETRY = (1 << SYMBOL_OTHER_DATA) - 1,
 };
 
@@ -106,6 +107,7 @@ typedef struct {
     Point fixed;    // the values that are not free, and the defaults of constants
     SymbolSet free; // those with ORIGIN_FREE
     SymbolSet data, floats, constants; // of those kinds; an open constant is a scalar too
+    SymbolSet aliases;                 // see model_alias
     SymbolSet folded;                  // constants that take another build to change
     SymbolSet placing;                 // those in the offsets of accesses
     SymbolSet scaling;                 // those that multiply, divide or bound something that varies
@@ -151,6 +153,8 @@ unsigned model_symbol(Model *model, SymbolKind kind, IrObjectId object, uint64_t
 // What the symbol stands for in a term: a number if the source fixes it.
 const Term *model_symbol_term(const Model *model, unsigned index);
 const Term *model_global_size(Model *model, unsigned dimension);
+// A size that clauses may name, with its value or 0. There is room for MAX_ALIASES.
+unsigned model_alias(Model *model, const char *name, int64_t value);
 // The scalar symbol that a value reads, or SYMBOL_OTHER_DATA.
 unsigned model_symbol_read(const Model *model, IrValue value);
 
@@ -219,6 +223,23 @@ bool model_assume(Model *model, const char *text, char **unknown, GError **error
 bool model_apply_assumptions(Model *model, const LaunchFact *facts, size_t count, bool *matched,
                              GError **error);
 
+// working.c
+void model_add_way(const Model *model, IrBlockId block, GPtrArray *conditions);
+bool model_reaches(const Model *model, const Point *point, IrBlockId block);
+const Term *model_all_groups(const Model *model);
+const Term *model_several_groups(const Model *model); // NULL if the kernel does not call for them
+
+// repair.c: moves a point so that one more condition holds, and all that held before still does.
+typedef struct {
+    const Model *model;
+    Point *point;
+    SymbolSet open;
+    GPtrArray *held;
+} Repair;
+
+bool repair_hold(Repair *repair, const Term *condition);
+FlowRange symbol_range(const Model *model, unsigned index);
+
 // solver.c, the one file that knows Z3. Looks for values of `open` under which all the conditions
 // hold, as near to those of `point` as is easy, within a count of the solver's own steps.
 // Values stay within 0..2^24, but for those that an assumption names. Only SOLVED moves the point.
@@ -229,10 +250,15 @@ typedef enum {
 } Solution;
 
 Solution model_solve(const Model *model, const GPtrArray *conditions, SymbolSet open, Point *point);
+// Looks for ids, turns and data under which the conditions hold, and gives the values of `leaves`.
+// The conditions must name no symbol.
+bool model_solve_leaves(const GPtrArray *conditions, const Term *const *leaves, unsigned count,
+                        int64_t *values);
 
 // text.c. A condition on the host's symbols reads back through model_assume.
 char *model_text(const Model *model, const Term *term);
-char *model_value_text(const Model *model, unsigned symbol, const Point *point); // "n == 4"
+char *model_sides_text(const Model *model, const Term *comparison, const Point *point); // "5 > 4"
+char *model_value_text(const Model *model, unsigned index, const Point *point);         // "n == 4"
 void model_print(const Model *model, GString *out);
 
 #endif

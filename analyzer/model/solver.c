@@ -21,10 +21,15 @@ typedef struct {
     Z3_sort integer;
     const Point *point;
     SymbolSet open;
+    bool opens_leaves;
     GHashTable *known; // Term to Z3_ast
 } Query;
 
 static Z3_ast translate(Query *query, const Term *term);
+
+static bool is_fixed(const Query *query, const Term *term) {
+    return !(term->symbols & query->open) && !(term->varies && query->opens_leaves);
+}
 
 static Z3_ast number(const Query *query, int64_t value) {
     return Z3_mk_int64(query->z3, value, query->integer);
@@ -75,7 +80,7 @@ static Z3_ast is_zero(Query *query, const Term *term) {
 
 static Z3_ast holds(Query *query, const Term *term) {
     Z3_context z3 = query->z3;
-    if (!(term->symbols & query->open))
+    if (is_fixed(query, term))
         return term_value(term, query->point) ? Z3_mk_true(z3) : Z3_mk_false(z3);
     if (term->kind < TERM_NONNEGATIVE)
         return Z3_mk_not(z3, is_zero(query, term));
@@ -105,7 +110,7 @@ static Z3_ast masked(const Query *query, Z3_ast a, int64_t mask) {
 static Z3_ast bitwise_and(Query *query, const Term *term, Z3_ast a, Z3_ast b) {
     Z3_context z3 = query->z3;
     for (unsigned i = 0; i < 2; i++)
-        if (!(term_operand(term, i)->symbols & query->open))
+        if (is_fixed(query, term_operand(term, i)))
             return masked(query, i ? a : b, term_value(term_operand(term, i), query->point));
     // Only the low bits are spelt out. Above them, any result passes unless an operand is 0 or -1.
     Z3_ast zero = number(query, 0), result = zero, low[] = {zero, zero}, high[2];
@@ -179,10 +184,10 @@ static Z3_ast operate(Query *query, const Term *term) {
 }
 
 static Z3_ast translate(Query *query, const Term *term) {
-    if (!(term->symbols & query->open))
+    if (is_fixed(query, term))
         return number(query, term_value(term, query->point));
-    if (term->kind == TERM_SYMBOL)
-        return variable(query, (unsigned)term->number);
+    if (term_is_leaf(term))
+        return variable(query, term->varies ? MAX_SYMBOLS + term->id : (unsigned)term->number);
     if (term->kind >= TERM_NONNEGATIVE)
         return Z3_mk_ite(query->z3, holds(query, term), number(query, 1), number(query, 0));
     if (!g_hash_table_contains(query->known, term))
@@ -278,12 +283,11 @@ static Z3_lbool check(const Query *query) {
     return Z3_L_UNDEF;
 }
 
-static Z3_lbool ask(const Model *model, const GPtrArray *conditions, SymbolSet open,
-                    const Point *start, Point *found) {
+static Query query_new(const Point *point, SymbolSet open) {
     Z3_context z3 = Z3_mk_context(NULL);
     Z3_set_error_handler(z3, NULL);
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    Query query = {z3, Z3_mk_simple_solver(z3), .point = start, .open = open, .known = known};
+    Query query = {z3, Z3_mk_simple_solver(z3), .point = point, .open = open,
+                   .known = g_hash_table_new(NULL, NULL)};
     Z3_solver_inc_ref(z3, query.solver);
     query.integer = Z3_mk_int_sort(z3);
     Z3_params params = Z3_mk_params(z3);
@@ -296,27 +300,55 @@ static Z3_lbool ask(const Model *model, const GPtrArray *conditions, SymbolSet o
     Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "arith.nl.nra"), false);
     Z3_solver_set_params(z3, query.solver, params);
     Z3_params_dec_ref(z3, params);
+    return query;
+}
+
+static void query_clear(Query *query) {
+    g_hash_table_unref(query->known);
+    Z3_solver_dec_ref(query->z3, query->solver);
+    Z3_del_context(query->z3);
+}
+
+static Z3_lbool answer(Query *query, const GPtrArray *conditions) {
+    for (guint i = 0; i < conditions->len; i++)
+        Z3_solver_assert(query->z3, query->solver, holds(query, conditions->pdata[i]));
+    return check(query);
+}
+
+static void read_value(const Query *query, Z3_ast unknown, int64_t *value) {
+    Z3_model values = Z3_solver_get_model(query->z3, query->solver);
+    Z3_model_inc_ref(query->z3, values);
+    Z3_ast found;
+    if (Z3_model_eval(query->z3, values, unknown, true, &found))
+        Z3_get_numeral_int64(query->z3, found, value);
+    Z3_model_dec_ref(query->z3, values);
+}
+
+static Z3_lbool ask(const Model *model, const GPtrArray *conditions, SymbolSet open,
+                    const Point *start, Point *found) {
+    Query query = query_new(start, open);
     FOR_EACH_SYMBOL (i, open) {
         Range range = range_of(model, i);
-        Z3_solver_assert(z3, query.solver,
+        Z3_solver_assert(query.z3, query.solver,
                          within(&query, variable(&query, i), range.least, range.greatest));
     }
-    for (guint i = 0; i < conditions->len; i++)
-        Z3_solver_assert(z3, query.solver, holds(&query, conditions->pdata[i]));
-    Z3_lbool answer = check(&query);
-    Z3_model values = answer == Z3_L_TRUE ? Z3_solver_get_model(z3, query.solver) : NULL;
-    if (values) {
-        Z3_model_inc_ref(z3, values);
-        FOR_EACH_SYMBOL (i, open) {
-            Z3_ast value;
-            if (Z3_model_eval(z3, values, variable(&query, i), true, &value))
-                Z3_get_numeral_int64(z3, value, &found->values[i]);
-        }
-        Z3_model_dec_ref(z3, values);
-    }
-    Z3_solver_dec_ref(z3, query.solver);
-    Z3_del_context(z3);
-    return answer;
+    Z3_lbool result = answer(&query, conditions);
+    FOR_EACH_SYMBOL (i, result == Z3_L_TRUE ? open : 0)
+        read_value(&query, variable(&query, i), &found->values[i]);
+    query_clear(&query);
+    return result;
+}
+
+bool model_solve_leaves(const GPtrArray *conditions, const Term *const *leaves, unsigned count,
+                        int64_t *values) {
+    const Point unused = {0};
+    Query query = query_new(&unused, 0);
+    query.opens_leaves = true;
+    bool is_solved = answer(&query, conditions) == Z3_L_TRUE;
+    for (unsigned i = 0; i < count && is_solved; i++)
+        read_value(&query, translate(&query, leaves[i]), &values[i]);
+    query_clear(&query);
+    return is_solved;
 }
 
 Solution model_solve(const Model *model, const GPtrArray *conditions, SymbolSet open,

@@ -85,11 +85,20 @@ unsigned model_symbol(Model *model, SymbolKind kind, IrObjectId object, uint64_t
             known->offset == offset)
             return kind != SYMBOL_SCALAR || known->type == type ? i : SYMBOL_OTHER_DATA;
     }
-    if (model->symbol_count == MAX_SYMBOLS)
+    if (model->symbol_count >= MAX_SYMBOLS - MAX_ALIASES)
         return SYMBOL_OTHER_DATA;
     Symbol symbol = {.kind = kind, .object = object, .offset = offset, .type = type};
     int64_t value = 0;
     describe(model, &symbol, &value);
+    return add(model, symbol, value);
+}
+
+unsigned model_alias(Model *model, const char *name, int64_t value) {
+    Symbol symbol = {.kind = SYMBOL_GEOMETRY,
+                     .origin = value ? ORIGIN_STATED : ORIGIN_FREE,
+                     .name = name,
+                     .type = IR_I32};
+    model->aliases |= symbol_bit(model->symbol_count);
     return add(model, symbol, value);
 }
 

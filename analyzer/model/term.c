@@ -6,6 +6,7 @@
 enum {
     MAX_FACTORS = 6,
     MAX_WEIGHT = 250, // of a term written out as a tree, so that every walk over one is short
+    SMALL_NUMBER = 16,
     CHUNK_BYTES = 1 << 14,
 };
 
@@ -14,6 +15,7 @@ enum {
 struct Terms {
     Arena *arena;
     GHashTable *all;
+    const Term *small_numbers[2 * SMALL_NUMBER + 1];
     char *room;
     size_t room_left;
 };
@@ -112,7 +114,10 @@ static bool is_modest(__int128 number) {
 }
 
 const Term *term_number(Terms *terms, int64_t number) {
-    return is_modest(number) ? make(terms, TERM_SUM, number, NULL, 0) : NULL;
+    if (number < -SMALL_NUMBER || number > SMALL_NUMBER)
+        return is_modest(number) ? make(terms, TERM_SUM, number, NULL, 0) : NULL;
+    const Term **known = &terms->small_numbers[number + SMALL_NUMBER];
+    return *known = *known ?: make(terms, TERM_SUM, number, NULL, 0);
 }
 
 const Term *term_leaf(Terms *terms, TermKind kind, int64_t number, const Term *a, const Term *b) {
@@ -125,6 +130,13 @@ typedef struct {
     unsigned count;
     bool is_spoilt;
 } Sum;
+
+// Leaves the parts alone: to clear them would take longer than most sums do.
+static void sum_clear(Sum *sum) {
+    sum->constant = 0;
+    sum->count = 0;
+    sum->is_spoilt = false;
+}
 
 // `product` is NULL for 1.
 static void add_part(Sum *sum, __int128 scale, const Term *product) {
@@ -164,7 +176,10 @@ static TermPart part_of(const Term *term, unsigned index) {
 const Term *term_add(Terms *terms, const Term *a, int64_t scale, const Term *b) {
     if (!a || !b)
         return NULL;
-    Sum sum = {.constant = term_constant(a), .count = term_summands(a)};
+    Sum sum;
+    sum_clear(&sum);
+    sum.constant = term_constant(a);
+    sum.count = term_summands(a);
     for (unsigned i = 0; i < sum.count; i++)
         sum.parts[i] = term_summand(a, i);
     for (unsigned i = 0; i <= term_summands(b); i++)
@@ -176,12 +191,11 @@ const Term *term_shifted(Terms *terms, const Term *a, int64_t by) {
     return term_add(terms, a, 1, term_number(terms, by));
 }
 
-static int by_id(const void *a, const void *b) {
-    return (int)((const TermPart *)a)->term->id - (int)((const TermPart *)b)->term->id;
-}
-
 // Multiplies two products, or takes the second out of the first. False if that cannot be done.
 static bool combine(Terms *terms, const Term *a, const Term *b, bool divides, const Term **out) {
+    *out = a ?: b;
+    if (!b || (!a && !divides))
+        return true;
     TermPart factors[2 * MAX_FACTORS];
     unsigned count = 0;
     for (unsigned i = 0; a && i < term_factors(a); i++)
@@ -197,7 +211,13 @@ static bool combine(Terms *terms, const Term *a, const Term *b, bool divides, co
         else
             factors[count++] = (TermPart){1, term_factor(b, i)};
     }
-    qsort(factors, count, sizeof *factors, by_id);
+    for (unsigned i = 1; i < count; i++) { // qsort's own work would outweigh so few
+        TermPart moved = factors[i];
+        unsigned at = i;
+        for (; at > 0 && factors[at - 1].term->id > moved.term->id; at--)
+            factors[at] = factors[at - 1];
+        factors[at] = moved;
+    }
     *out = count == 1 ? factors[0].term : NULL;
     if (count > 1 && count <= MAX_FACTORS)
         *out = make(terms, TERM_PRODUCT, 0, factors, count);
@@ -207,7 +227,10 @@ static bool combine(Terms *terms, const Term *a, const Term *b, bool divides, co
 const Term *term_multiply(Terms *terms, const Term *a, const Term *b) {
     if (!a || !b)
         return NULL;
-    Sum sum = {0};
+    if (term_is(a, 1) || term_is(b, 1))
+        return term_is(a, 1) ? b : a;
+    Sum sum;
+    sum_clear(&sum);
     for (unsigned i = 0; i <= term_summands(a); i++) {
         for (unsigned j = 0; j <= term_summands(b) && !sum.is_spoilt; j++) {
             const Term *product;
@@ -224,7 +247,9 @@ const Term *term_multiply(Terms *terms, const Term *a, const Term *b) {
 
 void term_split(Terms *terms, const Term *term, const Term *atom, const Term **factor,
                 const Term **rest) {
-    Sum sums[2] = {0};
+    Sum sums[2];
+    sum_clear(&sums[0]);
+    sum_clear(&sums[1]);
     for (unsigned i = 0; i <= term_summands(term); i++) {
         TermPart part = part_of(term, i);
         const Term *product;
@@ -241,7 +266,8 @@ const Term *term_quotient(Terms *terms, const Term *term, const Term *divisor) {
     if (term_summands(divisor) + (term_constant(divisor) != 0) != 1)
         return term == divisor ? term_number(terms, 1) : NULL;
     TermPart by = part_of(divisor, 0);
-    Sum sum = {0};
+    Sum sum;
+    sum_clear(&sum);
     for (unsigned i = 0; i <= term_summands(term); i++) {
         TermPart part = part_of(term, i);
         const Term *product;
@@ -360,21 +386,43 @@ const Term *term_not(Terms *terms, const Term *condition) {
     }
 }
 
-const Term *term_replace(Terms *terms, const Term *term, TermReplacer *replace, void *context) {
-    if (!term || term_is_leaf(term))
-        return term ? replace(context, term) : NULL;
-    const Term *parts[TERM_MAX_PARTS] = {0};
+const Term *term_rebuild(Terms *terms, const Term *term, const Term *const *parts) {
     const Term *result = term_number(terms, term->kind == TERM_SUM ? term->number : 1);
-    for (unsigned i = 0; i < term->count; i++) {
-        parts[i] = term_replace(terms, term_operand(term, i), replace, context);
-        if (term->kind == TERM_SUM)
-            result = term_add(terms, result, term->parts[i].scale, parts[i]);
-        else if (term->kind == TERM_PRODUCT)
-            result = term_multiply(terms, result, parts[i]);
-    }
+    for (unsigned i = 0; i < term->count && term->kind <= TERM_PRODUCT; i++)
+        result = term->kind == TERM_SUM ? term_add(terms, result, term->parts[i].scale, parts[i])
+                                        : term_multiply(terms, result, parts[i]);
     if (term->kind == TERM_CHOICE)
         return term_choice(terms, parts[0], parts[1], parts[2]);
     if (term->kind == TERM_REM)
         return term_remainder(terms, parts[0], parts[1], term->number);
     return term->kind <= TERM_PRODUCT ? result : term_apply(terms, term->kind, parts[0], parts[1]);
+}
+
+const Term *term_replace(Terms *terms, const Term *term, TermReplacer *replace, void *context) {
+    if (!term || term_is_leaf(term))
+        return term ? replace(context, term) : NULL;
+    const Term *parts[TERM_MAX_PARTS] = {0};
+    bool has_changed = false;
+    for (unsigned i = 0; i < term->count; i++) {
+        parts[i] = term_replace(terms, term_operand(term, i), replace, context);
+        has_changed |= parts[i] != term_operand(term, i);
+    }
+    return has_changed ? term_rebuild(terms, term, parts) : term;
+}
+
+bool term_mentions(const Term *term, const Term *atom) {
+    bool does = term == atom;
+    for (unsigned i = 0; !does && term->id > atom->id && !term_is_leaf(term) && i < term->count;
+         i++)
+        does = term_mentions(term_operand(term, i), atom);
+    return does;
+}
+
+const Term *term_substitute(Terms *terms, const Term *term, const Term *atom, const Term *to) {
+    if (!term || term == atom || !term_mentions(term, atom))
+        return term == atom ? to : term;
+    const Term *parts[TERM_MAX_PARTS] = {0};
+    for (unsigned i = 0; i < term->count; i++)
+        parts[i] = term_substitute(terms, term_operand(term, i), atom, to);
+    return term_rebuild(terms, term, parts);
 }

@@ -91,6 +91,11 @@ const Term *term_quotient(Terms *terms, const Term *term, const Term *divisor);
 // Gives a leaf's replacement, or the leaf.
 typedef const Term *TermReplacer(void *context, const Term *leaf);
 const Term *term_replace(Terms *terms, const Term *term, TermReplacer *replace, void *context);
+// Puts `to` in the place of an atom of any kind, but not in what describes a leaf.
+const Term *term_substitute(Terms *terms, const Term *term, const Term *atom, const Term *to);
+// A term of the same kind, from other parts.
+const Term *term_rebuild(Terms *terms, const Term *term, const Term *const *parts);
+bool term_mentions(const Term *term, const Term *atom);
 
 static inline const Term *term_operand(const Term *term, unsigned index) {
     return term->parts[index].term;
@@ -127,6 +132,14 @@ static inline unsigned term_factors(const Term *term) {
 
 static inline const Term *term_factor(const Term *term, unsigned index) {
     return term->kind == TERM_PRODUCT ? term_operand(term, index) : term;
+}
+
+static inline bool term_has_factor(const Term *term, const Term *atom) {
+    for (unsigned i = 0; i < term_summands(term); i++)
+        for (unsigned f = 0; f < term_factors(term_summand(term, i).term); f++)
+            if (term_factor(term_summand(term, i).term, f) == atom)
+                return true;
+    return false;
 }
 
 static inline const Term *term_at_least(Terms *terms, const Term *a, const Term *b) {

@@ -14,61 +14,128 @@ typedef enum {
 
 static void append(const Model *model, const Term *term, Binding least, GString *out);
 
-// The summands whose scale has this sign, made positive; or 0 if there are none.
-static void append_side(const Model *model, const Term *term, int sign, int64_t constant,
-                        GString *out) {
+// A sum as it is written out, which need not be a term.
+typedef struct {
+    int64_t constant;
+    unsigned count;
+    TermPart parts[TERM_MAX_PARTS];
+} Side;
+
+static Side side_of(const Term *term, int64_t sign) {
+    Side side = {sign * term_constant(term), term_summands(term), {{0}}};
+    for (unsigned i = 0; i < side.count; i++)
+        side.parts[i] = (TermPart){sign * term_summand(term, i).scale, term_summand(term, i).term};
+    return side;
+}
+
+// The atom that most parts share, if any is shared.
+static const Term *common_atom(const Side *side) {
+    const Term *best = NULL;
+    unsigned most = 1;
+    for (const TermPart *part = side->parts; part < side->parts + side->count; part++) {
+        for (unsigned f = 0; f < term_factors(part->term) && part->scale > 0; f++) {
+            unsigned count = 0;
+            for (const TermPart *other = side->parts; other < side->parts + side->count; other++)
+                count += term_has_factor(other->term, term_factor(part->term, f));
+            best = count > most ? term_factor(part->term, f) : best;
+            most = MAX(most, count);
+        }
+    }
+    return best;
+}
+
+// What is added comes before what is taken away, and a shared factor is taken out, as in
+// "(height - 1) * pitch + width".
+static void append_side(const Model *model, Side side, GString *out) {
     size_t start = out->len;
-    for (unsigned i = 0; i < term_summands(term); i++) {
-        TermPart part = term_summand(term, i);
-        if (part.scale * sign < 0)
-            continue;
-        g_string_append(out, out->len > start ? " + " : "");
-        if (part.scale != sign)
-            g_string_append_printf(out, "%" PRId64 " * ", part.scale * sign);
-        bool is_scaled_quotient = part.scale != sign && part.term->kind != TERM_PRODUCT;
-        append(model, part.term, is_scaled_quotient ? BINDS_TIGHTLY : BINDS_AS_PRODUCT, out);
+    for (const Term *atom; (atom = common_atom(&side));) {
+        Side inner = {0}, rest = {.constant = side.constant};
+        for (const TermPart *part = side.parts; part < side.parts + side.count; part++) {
+            if (part->term == atom)
+                inner.constant = part->scale;
+            else if (term_has_factor(part->term, atom))
+                inner.parts[inner.count++] =
+                    (TermPart){part->scale, term_quotient(model->terms, part->term, atom)};
+            else
+                rest.parts[rest.count++] = *part;
+        }
+        g_string_append(out, out->len > start ? " + (" : "(");
+        append_side(model, inner, out);
+        g_string_append(out, ") * ");
+        append(model, atom, BINDS_TIGHTLY, out);
+        side = rest;
     }
-    if (out->len == start)
-        g_string_append_printf(out, "%" PRId64, constant);
-    else if (constant != 0)
-        g_string_append_printf(out, " %c %" PRId64, constant > 0 ? '+' : '-', ABS(constant));
-}
-
-static unsigned count_signs(const Term *term, int sign) {
-    unsigned count = 0;
-    for (unsigned i = 0; i < term_summands(term); i++)
-        count += term_summand(term, i).scale * sign > 0;
-    return count;
-}
-
-static void append_sum(const Model *model, const Term *term, GString *out) {
-    bool leads = count_signs(term, 1) == 0;
-    append_side(model, term, 1, leads ? term->number : 0, out);
-    for (unsigned i = 0; i < term->count; i++) {
-        if (term->parts[i].scale > 0)
-            continue;
-        g_string_append(out, " - ");
-        if (term->parts[i].scale != -1)
-            g_string_append_printf(out, "%" PRId64 " * ", -term->parts[i].scale);
-        append(model, term_operand(term, i),
-               term_operand(term, i)->kind == TERM_PRODUCT ? BINDS_AS_PRODUCT : BINDS_TIGHTLY, out);
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        if (sign < 0 && out->len == start) {
+            g_string_append_printf(out, "%" PRId64, side.constant);
+            side.constant = 0;
+        }
+        for (const TermPart *part = side.parts; part < side.parts + side.count; part++) {
+            if (part->scale * sign < 0)
+                continue;
+            g_string_append(out, sign < 0 ? " - " : out->len > start ? " + " : "");
+            if (part->scale != sign)
+                g_string_append_printf(out, "%" PRId64 " * ", part->scale * sign);
+            bool is_scaled_quotient = part->scale != sign && part->term->kind != TERM_PRODUCT;
+            append(model, part->term, is_scaled_quotient ? BINDS_TIGHTLY : BINDS_AS_PRODUCT, out);
+        }
     }
-    if (!leads && term->number != 0)
-        g_string_append_printf(out, " %c %" PRId64, term->number > 0 ? '+' : '-',
-                               ABS(term->number));
+    if (side.constant != 0)
+        g_string_append_printf(out, " %c %" PRId64, side.constant > 0 ? '+' : '-',
+                               ABS(side.constant));
 }
 
-// The shorter side goes first, as in "pitch >= width + 2" and "local_size.x <= 16".
+static bool is_size(const Model *model, const Term *term) {
+    return term->kind == TERM_SYMBOL && (model->symbols[term->number].kind == SYMBOL_LENGTH ||
+                                         model->symbols[term->number].kind == SYMBOL_SIDE);
+}
+
+// Parts the gap of a comparison into `sides[0] - sides[1]`, times the sign that it gives. A length
+// stands alone, a size of the launch comes first, and otherwise the shorter side does.
+static int part_sides(const Model *model, const Term *gap, Side sides[2]) {
+    unsigned counts[2] = {0, 0};
+    int subject = -1;
+    SymbolSet symbols[2] = {0, 0};
+    for (unsigned i = 0; i < term_summands(gap); i++) {
+        TermPart part = term_summand(gap, i);
+        counts[part.scale > 0]++;
+        symbols[part.scale > 0] |= part.term->symbols;
+        bool is_only =
+            part.scale > 0 && !(part.term->symbols & GEOMETRY) && term_factors(part.term) == 1;
+        for (unsigned other = 0; other < term_summands(gap); other++)
+            is_only &= other == i || !term_has_factor(term_summand(gap, other).term, part.term);
+        if (is_only && (is_size(model, part.term) || subject < 0))
+            subject = (int)i;
+    }
+    bool is_launch = counts[0] == 1 && counts[1] == 1 &&
+                     !is_size(model, term_summand(gap, MAX(subject, 0)).term) &&
+                     !(symbols[0] & ~(SymbolSet)GEOMETRY & ~model->aliases);
+    subject = is_launch ? -1 : subject;
+    int sign =
+        subject >= 0 || (!is_launch && counts[1] > 0 && (counts[0] == 0 || counts[1] <= counts[0]))
+            ? 1
+            : -1;
+    Side all = side_of(gap, sign);
+    sides[0] = (Side){0};
+    sides[1] = (Side){.constant = -all.constant};
+    for (unsigned i = 0; i < all.count; i++) {
+        bool is_left = subject >= 0 ? (int)i == subject : all.parts[i].scale > 0;
+        Side *side = &sides[!is_left];
+        side->parts[side->count++] =
+            (TermPart){is_left ? all.parts[i].scale : -all.parts[i].scale, all.parts[i].term};
+    }
+    return sign;
+}
+
 static void append_comparison(const Model *model, const Term *term, GString *out) {
-    const Term *gap = term_operand(term, 0);
-    unsigned above = count_signs(gap, 1), below = count_signs(gap, -1);
-    int sign = above > 0 && (below == 0 || above <= below) ? 1 : -1;
-    append_side(model, gap, sign, 0, out);
+    Side sides[2];
+    int sign = part_sides(model, term_operand(term, 0), sides);
+    append_side(model, sides[0], out);
     g_string_append(out, term->kind == TERM_ZERO      ? " == "
                          : term->kind == TERM_NONZERO ? " != "
                          : sign > 0                   ? " >= "
                                                       : " <= ");
-    append_side(model, gap, -sign, -sign * term_constant(gap), out);
+    append_side(model, sides[1], out);
 }
 
 static void append_leaf(const Model *model, const Term *term, GString *out) {
@@ -115,7 +182,7 @@ static void append(const Model *model, const Term *term, Binding least, GString 
         forms[term->kind].binding < least && !(term->count == 0 && term->number >= 0);
     g_string_append(out, is_enclosed ? "(" : "");
     if (term->kind == TERM_SUM) {
-        append_sum(model, term, out);
+        append_side(model, side_of(term, 1), out);
     } else if (!forms[term->kind].before) {
         append_comparison(model, term, out);
     } else {
@@ -132,6 +199,22 @@ char *model_text(const Model *model, const Term *term) {
     GString *out = g_string_new(NULL);
     append(model, term, BINDS_AS_CHOICE, out);
     return g_string_free(out, false);
+}
+
+char *model_sides_text(const Model *model, const Term *comparison, const Point *point) {
+    Side sides[2];
+    int sign = part_sides(model, term_operand(comparison, 0), sides);
+    const Term *side = term_number(model->terms, 0);
+    for (const TermPart *part = sides[0].parts; part < sides[0].parts + sides[0].count; part++)
+        side = term_add(model->terms, side, part->scale, part->term);
+    int64_t left = term_value(side, point);
+    int64_t right =
+        term_value(term_add(model->terms, side, -sign, term_operand(comparison, 0)), point);
+    return g_strdup_printf("%" PRId64 " %s %" PRId64, left,
+                           left < right   ? "<"
+                           : left > right ? ">"
+                                          : "==",
+                           right);
 }
 
 char *model_value_text(const Model *model, unsigned index, const Point *point) {

@@ -150,7 +150,11 @@ bool search_explore(Search *search, GError **error) {
         return false;
     int64_t steps_left = search->steps_left;
     unsigned rebuilds = 0;
-    if (search->build.program)
+    bool is_needed = !search->options.only_builds;
+    for (uint32_t i = 0; i < search->build.kernel->constant_count; i++)
+        is_needed |= is_folded(&search->build.kernel->constants[i]) &&
+                     !search->build.kernel->constants[i].sides;
+    if (search->build.program && is_needed)
         explore(search);
     for (Search *better; search->build.kernel->constant_count > 0 && count_families(search) > 0 &&
                          (better = find_better(search, &rebuilds, &steps_left));) {

@@ -3,6 +3,8 @@
 
 enum {
     MAX_TRIALS = 32,
+    MOST_ITEMS = 1 << 22, // that are run whole, unless their data are stated
+    SHARE_AFTER_WHOLE = 8,
     MAX_STEERING_RUNS = 32,
     MAX_STEERING_SYMBOLS = 3,
 };
@@ -65,7 +67,7 @@ static bool plan_for(Search *search, const Promise *promise, const GPtrArray *ex
     Model *model = search->model;
     const Trial *base = trial_reaching(search, promise->block) ?: trial_at(search, 0);
     g_autoptr(GPtrArray) musts = g_ptr_array_new();
-    plan_add_way(model, promise->block, musts);
+    model_add_way(model, promise->block, musts);
     g_ptr_array_add(musts, (void *)promise->condition);
     const Shape *first = &g_array_index(search->shapes, Shape, 0);
     bool may_reshape = promise->kind != PROMISE_SPLIT &&
@@ -83,7 +85,8 @@ static bool plan_for(Search *search, const Promise *promise, const GPtrArray *ex
         if (plan_solve(search, plan, musts, extras))
             return !promise->aim || aim_data(model, promise->aim, plan);
     }
-    return false;
+    *plan = base->plan;
+    return promise->kind == PROMISE_END && !promise->aim && plan_reach_far(search, plan, musts);
 }
 
 static bool shows_more(const Search *search, const Trial *trial) {
@@ -167,13 +170,15 @@ static bool data_could_steer(const Search *search) {
     return false;
 }
 
+// Where the first data kept a run from ending, those that are least like them come first.
 static void vary_data(Search *search) {
     static const Fill fills[] = {FILL_MIXED, FILL_ZERO, FILL_WIDE, FILL_RAMP, FILL_ONE};
+    bool is_endless = trial_at(search, 0)->run->status == RUN_OUT_OF_STEPS;
     for (unsigned i = 0; i < G_N_ELEMENTS(fills) && !search->given->fill_stated &&
                          !is_spent(search) && data_could_steer(search);
          i++) {
         Plan plan = trial_at(search, 0)->plan;
-        plan.fill = fills[i];
+        plan.fill = fills[is_endless ? G_N_ELEMENTS(fills) - 1 - i : i];
         Trial *trial = search_try(search, &plan);
         if (trial)
             keep(search, trial);
@@ -231,8 +236,43 @@ static void run_likeliest(Search *search) {
     g_clear_pointer(&shorter, trial_free);
 }
 
-void explore(Search *search) {
+// A stated launch that is too large to run whole is judged by its contract. The groups that break
+// that are run, and the first and the last.
+static void choose_groups(Search *search) {
+    Launch *given = search->given;
+    const GArray *breaches = search_contract(search)->breaches;
+    for (guint i = 0; i < 2 + 2 * breaches->len; i++) {
+        uint64_t id[3];
+        for (unsigned d = 0; d < 3; d++)
+            id[d] = given->global_offset[d] +
+                    (i < 2 ? i * (given->global_size[d] - 1)
+                           : g_array_index(breaches, Breach, i / 2 - 1).items[i % 2][d]);
+        launch_choose_item(given, id);
+    }
+}
+
+static void run_stated_size(Search *search) {
+    const Launch *given = search->given;
+    const Model *model = search->model;
+    bool is_huge =
+        given->global_size[0] * given->global_size[1] * given->global_size[2] > MOST_ITEMS &&
+        !(model->data & ~model->free);
+    int64_t steps = search->steps_left;
+    if (!is_huge)
+        run_likeliest(search);
+    if (!is_huge && trial_at(search, 0)->run->status == RUN_FINISHED)
+        return;
+    choose_groups(search);
+    search->steps_left = steps / (is_huge ? 1 : SHARE_AFTER_WHOLE);
+    g_hash_table_remove_all(search->tried);
     run_likeliest(search);
+}
+
+void explore(Search *search) {
+    if (search->given->global_stated && search->given->chosen_count == 0)
+        run_stated_size(search);
+    else
+        run_likeliest(search);
     pursue_promises(search, false);
     vary_data(search);
     pursue_promises(search, true);

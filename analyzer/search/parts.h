@@ -4,17 +4,6 @@
 
 #include "analyzer/search/search.h"
 
-// repair.c: moves a point so that one more condition holds, and all that held before still does.
-typedef struct {
-    const Model *model;
-    Point *point;
-    SymbolSet open;
-    GPtrArray *held;
-} Repair;
-
-bool repair_hold(Repair *repair, const Term *condition);
-FlowRange symbol_range(const Model *model, unsigned symbol);
-
 // shapes.c
 typedef struct {
     uint32_t size[3];
@@ -30,9 +19,8 @@ Plan plan_first(Search *search);
 // Meets the `musts`, or gives false; and then as many as it can of the `extras`, the clauses and
 // what makes a good test. Either list may be NULL.
 bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const GPtrArray *extras);
-const Term *plan_several_groups(const Model *model); // NULL if the kernel does not call for them
-void plan_add_way(const Model *model, IrBlockId block, GPtrArray *conditions);
-bool plan_reaches(const Model *model, const Point *point, IrBlockId block);
+// The same for musts that take more work-items than can be run.
+bool plan_reach_far(const Search *search, Plan *plan, const GPtrArray *musts);
 void plan_apply(const Model *model, const Plan *plan, Launch *launch);
 
 // search.c

@@ -13,44 +13,12 @@ enum {
     MAX_SIDE = 1 << 10,
 };
 
-void plan_add_way(const Model *model, IrBlockId block, GPtrArray *conditions) {
-    guint start = conditions->len;
-    for (IrBlockId at = model->guarded[block]; at;
-         at = model->guarded[model->flow->blocks[at].dominator])
-        if (model->reach[at]->symbols)
-            g_ptr_array_insert(conditions, (gint)start, (void *)model->reach[at]);
-}
-
-bool plan_reaches(const Model *model, const Point *point, IrBlockId block) {
-    IrBlockId at = model->guarded[block];
-    while (at && term_value(model->reach[at], point))
-        at = model->guarded[model->flow->blocks[at].dominator];
-    return at == 0;
-}
-
-static const Term *all_groups(const Model *model) {
-    const Term *groups = term_number(model->terms, 1);
-    for (unsigned d = 0; d < 3; d++)
-        groups =
-            term_multiply(model->terms, groups, model_symbol_term(model, SYMBOL_GROUP_COUNT + d));
-    return groups;
-}
-
-// A kernel that shares local memory by global ids alone is written for one group.
-const Term *plan_several_groups(const Model *model) {
-    bool tells_apart =
-        model->group_ids || (model->global_ids && (model->local_ids || !model->shares_local));
-    return tells_apart && !model->given->global_stated
-               ? term_at_least(model->terms, all_groups(model), term_number(model->terms, 2))
-               : NULL;
-}
-
 // Several work-items wherever the kernel tells them apart. In one group, a global id and a local
 // one would be the same.
 static bool hold_working(Repair *repair) {
     Model *model = (Model *)repair->model;
     bool holds = repair_hold(repair, model->group_ids | (model->global_ids & model->local_ids)
-                                         ? plan_several_groups(model)
+                                         ? model_several_groups(model)
                                          : NULL);
     for (unsigned d = 0; d < 3 && !model->given->global_stated; d++)
         if (model->global_ids >> d & 1)
@@ -68,7 +36,7 @@ static const Term *size_limit(const Model *model, const Point *point) {
     return model->given->global_stated
                ? NULL
                : term_at_least(model->terms, term_number(model->terms, MAX(limit / items, 8)),
-                               all_groups(model));
+                               model_all_groups(model));
 }
 
 static bool hold_all(Repair *repair, const GPtrArray *conditions) {
@@ -92,7 +60,7 @@ static void hold_wishes(const Search *search, Repair *repair, PromiseKind kind) 
     const Model *model = repair->model;
     for (guint i = 0; i < model->promises->len; i++) {
         const Promise *wish = &g_array_index(model->promises, Promise, i);
-        if (wish->kind == kind && plan_reaches(model, repair->point, wish->block))
+        if (wish->kind == kind && model_reaches(model, repair->point, wish->block))
             try_holding(search, repair, wish->condition);
     }
 }
@@ -119,7 +87,7 @@ bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const 
             usual_groups(model, d) > 1 ? ~(SymbolSet)0 : ~symbol_bit(SYMBOL_GROUP_COUNT + d);
     if (!hold_all(&repair, model->assumptions) || !hold_working(&repair))
         return false;
-    repair_hold(&repair, size_limit(model, &plan->point));
+    repair_hold(&repair, plan->is_far ? NULL : size_limit(model, &plan->point));
     if (!hold_all(&repair, musts))
         return false;
     hold_clauses(search, &repair, false);
@@ -127,7 +95,7 @@ bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const 
         try_holding(search, &repair, extras->pdata[i]);
     for (guint i = 0; i < search->gates->len; i++) {
         IrBlockId block = g_array_index(search->gates, IrBlockId, i);
-        if (plan_reaches(model, &plan->point, model->flow->blocks[block].dominator))
+        if (model_reaches(model, &plan->point, model->flow->blocks[block].dominator))
             try_holding(search, &repair, model->reach[block]);
     }
     if (!search->is_frugal) {
@@ -136,6 +104,27 @@ bool plan_solve(const Search *search, Plan *plan, const GPtrArray *musts, const 
         hold_wishes(search, &repair, PROMISE_TWICE);
     }
     hold_clauses(search, &repair, true);
+    return true;
+}
+
+// With the smallest groups, the least launch ends at the work-item that is needed.
+bool plan_reach_far(const Search *search, Plan *plan, const GPtrArray *musts) {
+    const Model *model = search->model;
+    plan->is_far = !model->given->global_stated;
+    plan->pinned = 0;
+    Plan least = *plan;
+    FOR_EACH_SYMBOL (side, model->free & LOCAL_SIZES)
+        least.point.values[side] = 1;
+    g_autoptr(GPtrArray) held = g_ptr_array_new();
+    Repair repair = {model, &least.point,
+                     model->free & ~(model->data | model->floats | model->folded | LOCAL_SIZES),
+                     held};
+    if (!plan->is_far || !hold_all(&repair, musts) || !plan_solve(search, plan, musts, NULL))
+        return false;
+    for (unsigned d = 0; d < 3; d++)
+        plan->far_item[d] = (uint64_t)(least.point.values[SYMBOL_LOCAL_SIZE + d] *
+                                           least.point.values[SYMBOL_GROUP_COUNT + d] -
+                                       1);
     return true;
 }
 
@@ -249,6 +238,13 @@ void plan_apply(const Model *model, const Plan *plan, Launch *launch) {
                 : launch->local_size[d] * (uint64_t)values[SYMBOL_GROUP_COUNT + d];
         if (launch->global_size[d] > 1)
             launch->dimensions = MAX(launch->dimensions, d + 1);
+    }
+    for (unsigned is_last = 0; plan->is_far && is_last < 2; is_last++) {
+        uint64_t id[3];
+        for (unsigned d = 0; d < 3; d++)
+            id[d] = launch->global_offset[d] +
+                    is_last * MIN(plan->far_item[d], launch->global_size[d] - 1);
+        launch_choose_item(launch, id);
     }
     // An image has a texel for each work-item, unless the kernel asks for its size.
     for (IrObjectId id = 1; id < model->kernel->object_count; id++) {

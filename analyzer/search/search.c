@@ -72,6 +72,7 @@ void search_free(Search *search) {
     g_clear_pointer(&search->shapes, g_array_unref);
     g_clear_pointer(&search->gates, g_array_unref);
     g_clear_pointer(&search->failures, g_hash_table_unref);
+    g_clear_pointer(&search->contract, contract_free);
     g_clear_pointer(&search->model, model_free);
     launch_free(search->given);
     build_clear(&search->build);
@@ -91,6 +92,14 @@ bool search_make_model(Search *search, GError **error) {
                                       options->matched, error);
     model_derive(search->model);
     return ok;
+}
+
+Contract *search_prove(Search *search, bool is_brief) {
+    const SearchOptions *options = &search->options;
+    if (!search->contract)
+        search->contract = contract_new(&(ContractInput){
+            search->build.flow, search->given, options->facts, options->fact_count, is_brief});
+    return search->contract;
 }
 
 void trial_free(Trial *trial) {
@@ -190,7 +199,7 @@ Trial *search_overrun(Search *search, const Overrun *overrun) {
     Plan plan = base->plan;
     plan.pinned = 0;
     g_autoptr(GPtrArray) musts = g_ptr_array_new();
-    plan_add_way(model, block, musts);
+    model_add_way(model, block, musts);
     g_ptr_array_add(musts, (void *)overrun->provoked);
     if (!plan_solve(search, &plan, musts, NULL))
         return NULL;

@@ -6,13 +6,15 @@
 #include "analyzer/inputs/facts.h"
 #include "analyzer/interp/interp.h"
 #include "analyzer/ir/module.h"
-#include "analyzer/model/model.h"
+#include "analyzer/proof/contract.h"
 
 // A launch in the few numbers that the search varies.
 typedef struct {
     Point point;
     SymbolSet pinned; // values that a run has shown to matter
     Fill fill;
+    bool is_far; // it is too large to run whole, so only the first group and that of `far_item` run
+    uint64_t far_item[3];
     const Term *aim; // the data that it reads first are the point's SYMBOL_OTHER_DATA; or NULL
 } Plan;
 
@@ -34,6 +36,7 @@ typedef struct {
     uint64_t max_steps, max_memory; // 0 for the defaults
     bool is_single;                 // for search_run_given
     bool never_runs;
+    bool only_builds;      // it runs only to choose the constants that shape a shader
     bool has_stated_group; // set by search_new
 } SearchOptions;
 
@@ -56,9 +59,10 @@ typedef struct {
     Build build;
     Launch *given; // what the source and the user state
     Model *model;
-    GPtrArray *trials; // Trial, likeliest first. Their faults are those that nothing avoided
-    GArray *avoided;   // Avoided
-    RunOptions limits; // of one run
+    Contract *contract; // once search_contract has made it
+    GPtrArray *trials;  // Trial, likeliest first. Their faults are those that nothing avoided
+    GArray *avoided;    // Avoided
+    RunOptions limits;  // of one run
     int64_t steps_left;
     bool doubts_build; // not every other value of the folded constants was tried
 
@@ -75,13 +79,20 @@ typedef struct {
 
 // Builds the kernel and reads the facts. NULL if it cannot be built; after any other error the
 // search serves checks that need no run.
-Search *search_new(const SearchOptions *options, GError **error);
+Search *search_new(const SearchOptions *asked, GError **error);
 void search_free(Search *search);
 
 // Each of these makes the model, once. Exploring may put a better build in the search's place.
 bool search_make_model(Search *search, GError **error);
 bool search_explore(Search *search, GError **error);
 bool search_run_given(Search *search, const RunOptions *options, GError **error);
+
+// Of the kernel as it is built now. `is_brief` counts only the first time.
+Contract *search_prove(Search *search, bool is_brief);
+
+static inline const Contract *search_contract(Search *search) {
+    return search_prove(search, true);
+}
 
 // Chooses whatever `launch` leaves open, as the likeliest launch would.
 void search_complete(Launch *launch, const Flow *flow);

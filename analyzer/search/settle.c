@@ -83,7 +83,7 @@ static void keep_working(Settler *settler, IrBlockId block, bool is_race) {
     const Promise *own = &settler->trial->promise;
     bool is_mode = own->kind == PROMISE_ARM && own->arm &&
                    !(model->flow->traits[own->inst] & (TRAIT_LOCAL | TRAIT_GROUP));
-    plan_add_way(model, block, settler->musts);
+    model_add_way(model, block, settler->musts);
     for (guint i = 0; i < model->promises->len; i++) {
         const Promise *promise = &g_array_index(model->promises, Promise, i);
         bool applies =
@@ -102,10 +102,10 @@ static void find_musts(Settler *settler) {
     const IrKernel *kernel = settler->search->build.kernel;
     g_autofree bool *seen = g_new0(bool, kernel->block_count);
     g_ptr_array_set_size(settler->musts, 0);
-    plan_add_way(settler->search->model, trial->promise.block, settler->musts);
+    model_add_way(settler->search->model, trial->promise.block, settler->musts);
     g_ptr_array_add(settler->musts, (void *)trial->promise.condition);
     if (settler->faults.crosses_groups)
-        g_ptr_array_add(settler->musts, (void *)plan_several_groups(settler->search->model));
+        g_ptr_array_add(settler->musts, (void *)model_several_groups(settler->search->model));
     for (guint i = 0; i < 2 * trial->run->events->len; i++) {
         const Event *event = &g_array_index(trial->run->events, Event, i / 2);
         IrBlockId block = kernel->insts[i % 2 ? event->other : event->inst].block;

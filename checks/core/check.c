@@ -74,6 +74,10 @@ void check_confirm(const CheckContext *context, Finding *finding, const Launch *
     finding->launch = launch->global_stated ? "stated" : "inferred";
     g_clear_pointer(&finding->replay, g_ptr_array_unref);
     finding->replay = launch_arguments(launch, context->kernel);
+    if (launch->chosen_count > 0) { // its buffers may be vast
+        g_ptr_array_add(finding->replay, g_strdup("--print"));
+        g_ptr_array_add(finding->replay, g_strdup("none"));
+    }
     // A replay has no budget of its own, and this kernel may never end.
     for (unsigned i = 0; i < context->trials->len; i++) {
         const Run *run = ((const Trial *)context->trials->pdata[i])->run;

@@ -47,7 +47,8 @@ static Fault shrink(const CheckContext *context, Fault fault, GHashTable *smalle
         is_one_group &= launch->global_size[d] == launch->local_size[d];
         is_in_first &= fault.event->item.group[d] == 0 && fault.event->other_item.group[d] == 0;
     }
-    if (context->single_launch || launch->global_stated || is_one_group || !is_in_first)
+    if (context->single_launch || launch->global_stated || launch->chosen_count > 0 ||
+        is_one_group || !is_in_first)
         return fault;
     Trial *trial = g_hash_table_lookup(smaller, fault.trial);
     if (!trial) {

@@ -7,8 +7,8 @@ enum {
 static const char *const reasons[] = {
     [AVOIDED_BY_DATA] = "this rests on made-up contents, and real data may avoid it",
     [AVOIDED_BY_HOST] = "this rests on made-up sizes or arguments, and others avoid it",
-    [AVOIDED_PERHAPS] = "other sizes or arguments may avoid this; the search for them was cut "
-                        "short (--max-steps)",
+    [AVOIDED_PERHAPS] = ("other sizes or arguments may avoid this; the search for them was cut "
+                         "short (--max-steps)"),
     [AVOIDED_BY_BREAKING_FACTS] = "the stated launch has it",
     [AVOIDED_BY_BREAKING_PROMISE] = "the source provides for a launch that has it",
     [AVOIDED_BY_NOTHING] = "no working launch avoids it",

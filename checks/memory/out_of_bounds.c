@@ -1,5 +1,6 @@
 // out-of-bounds: accesses outside an object of known size, outside an array inside one, before the
 // start of any buffer, or through null.
+#include "checks/core/breaches.h"
 #include "checks/memory/forbidden_access.h"
 #include "checks/memory/implied_length.h"
 
@@ -135,6 +136,7 @@ void check_out_of_bounds(CheckContext *context) {
         .repeat = "this is out of bounds too",
     };
     faults_report(context, &rules);
+    report_breaches(context, PROPERTY_INSIDE);
     report_forbidden_accesses(context);
     report_implied_overruns(context, report);
     for (IrValue value = 1; value < context->kernel->inst_count; value++)

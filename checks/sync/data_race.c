@@ -1,4 +1,5 @@
 // data-race: two work-items use the same bytes, at least one writes, and nothing orders them.
+#include "checks/core/breaches.h"
 #include "checks/core/faults.h"
 
 static const IrInst *inst_of(const CheckContext *context, IrValue value) {
@@ -240,4 +241,5 @@ void check_data_race(CheckContext *context) {
         .repeat = "this races too",
     };
     faults_report(context, &rules);
+    report_breaches(context, PROPERTY_APART);
 }

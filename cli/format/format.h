@@ -10,6 +10,9 @@ void format_github(GString *out, const json_t *finding);
 
 void format_sarif(GString *out, const json_t *report);
 
+// A kernel of a report from `kcheck contract`.
+void format_contract(GString *out, const char *path, const json_t *kernel);
+
 // Names each kernel that did not run, or not to its end, with the reason.
 void format_gaps(GString *out, const json_t *report);
 // What was checked, run and found.

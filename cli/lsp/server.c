@@ -129,7 +129,9 @@ static json_t *on_close(Server *server, const json_t *params) {
 
 static json_t *on_hover(Server *server, const json_t *params) {
     const Document *document = find_document(server, params);
-    return document ? lsp_hover(document, json_object_get(params, "position")) : NULL;
+    const json_t *position = json_object_get(params, "position");
+    json_t *contract = document ? lsp_contract_hover(document, server->session, position) : NULL;
+    return json_is_null(contract) ? lsp_hover(document, position) : contract;
 }
 
 // The empty kind is the root of all others.

@@ -172,7 +172,18 @@ static json_t *kernel_json(const KernelSummary *kernel) {
                                kernel->ran, "coverage", round(kernel->coverage * 1e4) / 1e4,
                                "launches", (int)kernel->launches);
     set_text(object, "remark", kernel->remark);
+    if (kernel->at.line != 0)
+        json_object_set_new(object, "line", json_integer(kernel->at.line));
     return object;
+}
+
+void report_contracts(Reply *reply, const json_t *by_name) {
+    json_t *kernels = json_object_get(reply_file(reply), "kernels");
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        json_t *kernel = json_array_get(kernels, i);
+        json_object_update_new(kernel, json_pack("{s:[], s:[]}", "needs", "proved"));
+        json_object_update(kernel, json_object_get(by_name, field_text(kernel, "name")));
+    }
 }
 
 void report_file(Reply *reply, const Source *source, const TargetSet *targets,

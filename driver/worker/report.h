@@ -9,6 +9,8 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
                  const Analysis *analysis);
 // `values` may be NULL.
 void report_unmatched(Reply *reply, const GPtrArray *values);
+// Gives each kernel the fields that stand under its name, or empty ones.
+void report_contracts(Reply *reply, const json_t *by_name);
 void report_hints(Reply *reply, const GPtrArray *hints);
 void report_findings(Reply *reply, const Source *source, const Request *request,
                      const GPtrArray *findings, unsigned suppressed);

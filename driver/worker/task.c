@@ -2,6 +2,7 @@
 #include "driver/worker/task.h"
 
 #include "base/error.h"
+#include "commands/contract/report.h"
 #include "commands/layout/report.h"
 #include "driver/worker/merge.h"
 #include "driver/worker/plan.h"
@@ -90,6 +91,50 @@ static void check(Task *task, GError **error) {
     analysis_free(analysis);
 }
 
+static bool lists_kernel(const Analysis *analysis, const char *name) {
+    for (unsigned i = 0; i < analysis->kernels->len; i++)
+        if (g_str_equal(g_array_index(analysis->kernels, KernelSummary, i).name, name))
+            return true;
+    return false;
+}
+
+static void adopt_kernels(Analysis *into, const Analysis *from) {
+    for (unsigned i = 0; i < from->kernels->len; i++) {
+        KernelSummary kernel = g_array_index(from->kernels, KernelSummary, i);
+        if (lists_kernel(into, kernel.name))
+            continue;
+        kernel.name = g_strdup(kernel.name);
+        kernel.remark = g_strdup(kernel.remark);
+        g_array_append_val(into->kernels, kernel);
+    }
+}
+
+// Each build is proved, and the one that stands for the file comes last.
+static void prove(Task *task, GError **error) {
+    Contracts *contracts =
+        contracts_new((unsigned)settings_amount(task->request->settings, "variant", 0));
+    AnalysisOptions options = task->plan.analysis;
+    options.targets = task->targets;
+    options.take_contract = contracts_take;
+    options.contract_context = contracts;
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    for (unsigned i = 0; i < task->builds.list->len; i++)
+        if (builds_at(&task->builds, i)->source != task->source)
+            g_ptr_array_add(others, analysis_run(builds_at(&task->builds, i)->source, &options));
+    contracts_begin_last(contracts,
+                         task->request->task == KCHECK_TASK_CONTRACT_C ? task->output : NULL);
+    Analysis *analysis = analysis_run(task->source, &options);
+    for (unsigned i = 0; i < others->len; i++)
+        adopt_kernels(analysis, others->pdata[i]);
+    report_file(&task->reply, task->source, task->targets, analysis);
+    report_contracts(&task->reply, contracts_by_name(contracts));
+    report_unmatched(&task->reply, task->plan.analysis.unmatched);
+    if (analysis->error)
+        g_propagate_error(error, g_error_copy(analysis->error));
+    contracts_free(contracts);
+    analysis_free(analysis);
+}
+
 static void emit(Task *task, GError **error) {
     const Source *source = task->source;
     AnalysisOptions options = task->plan.analysis;
@@ -154,6 +199,8 @@ static void perform(Task *task, GError **error) {
         return;
     else if (kind == KCHECK_TASK_CHECK || task->run || task->source->errors->len > 0)
         check(task, error);
+    else if (kind == KCHECK_TASK_CONTRACT || kind == KCHECK_TASK_CONTRACT_C)
+        prove(task, error);
     else
         emit(task, error);
 }

@@ -43,6 +43,8 @@ typedef enum {
     KCHECK_TASK_LIST_TARGETS, // reads no source
     KCHECK_TASK_LAYOUT_JSON,  // no output; the layouts are in the JSON's "layout" field
     KCHECK_TASK_EMIT_MODEL,
+    KCHECK_TASK_CONTRACT,   // no output; each kernel in the JSON has "needs" and "proved"
+    KCHECK_TASK_CONTRACT_C, // the same, and the output is a header
 } KcheckTask;
 
 const char *kcheck_version(void);

@@ -104,7 +104,8 @@ void suspect_overwrites(const Loop *loop) {
         // What is read back, by this item or by another, is not lost. A private array counts
         // only if each turn fills it anew.
         bool is_private = loop->kernel->insts[store].space == SPACE_PRIVATE;
-        if (use->read_stays || (use->is_read && (!is_private || (use->writes_twice && !use->write_moves))) ||
+        if (use->read_stays ||
+            (use->is_read && (!is_private || (use->writes_twice && !use->write_moves))) ||
             is_never_read(loop->flow, store))
             continue;
         bool is_wrong = loses_work(loop, store) || (!use->is_read && !use->write_moves &&

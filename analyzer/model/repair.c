@@ -1,6 +1,6 @@
 // A local search for a point that meets conditions. It mends one comparison at a time, by the
 // least change of one value, so the launches stay small and it takes microseconds.
-#include "analyzer/search/parts.h"
+#include "analyzer/model/model.h"
 
 enum {
     MAX_MOVES = 24,
@@ -29,7 +29,8 @@ typedef struct {
 FlowRange symbol_range(const Model *model, unsigned index) {
     const Symbol *symbol = &model->symbols[index];
     if (symbol->kind == SYMBOL_GEOMETRY)
-        return (FlowRange){1 + (model->group_ids << SYMBOL_GROUP_COUNT >> index & 1), 1 << 16};
+        return (FlowRange){1 + (model->group_ids << SYMBOL_GROUP_COUNT >> index & 1),
+                           symbol_bit(index) & GROUP_COUNTS ? LARGEST_VALUE : 1 << 16};
     if (symbol->kind == SYMBOL_LENGTH || symbol->kind == SYMBOL_SIDE)
         return (FlowRange){1, symbol->kind == SYMBOL_SIDE ? 1 << 12 : LARGEST_VALUE};
     if (symbol->kind == SYMBOL_DATA)

@@ -1,0 +1,59 @@
+// The hover over a kernel's name: its contract, proved when it is asked for.
+#include "cli/format/format.h"
+#include "cli/lsp/features.h"
+
+#include <string.h>
+
+// The identifier at a position, whose column counts UTF-16 code units; or an empty string.
+static char *word_at(const Document *document, const json_t *position) {
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", document->text->str, G_REGEX_RAW, 0);
+    if (field_count(position, "line") >= g_strv_length(lines))
+        return g_strdup("");
+    const char *line = lines[field_count(position, "line")], *start = line;
+    for (size_t units = 0; *start && units < field_count(position, "character");
+         start = g_utf8_find_next_char(start, NULL))
+        units += 1 + (g_utf8_get_char_validated(start, -1) > G_MAXUINT16);
+    while (start > line && (g_ascii_isalnum(start[-1]) || start[-1] == '_'))
+        start--;
+    return g_strndup(start, strspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"));
+}
+
+static const json_t *find_kernel(const json_t *report, const char *name) {
+    const json_t *kernel = NULL;
+    FOR_EACH_IN (kernel, report_file(report), "kernels")
+        if (field_is(kernel, "name", name))
+            return kernel;
+    return NULL;
+}
+
+static void append_contract(GString *text, const Document *document, KcheckSession *session,
+                            const char *name, unsigned variant) {
+    KcheckOptions *options = file_check_options(document->check, variant);
+    kcheck_options_add(options, "kernel", name);
+    kcheck_options_add(options, "list-unmatched", "true");
+    KcheckResult *result =
+        kcheck_job_finish(kcheck_job_start(session, KCHECK_TASK_CONTRACT, options, document->path,
+                                           document->text->str, document->text->len));
+    g_autoptr(json_t) report = json_loads(kcheck_result_json(result), JSON_ALLOW_NUL, NULL);
+    kcheck_result_free(result);
+    kcheck_options_free(options);
+    const json_t *kernel = find_kernel(report, name);
+    g_autofree char *file = g_path_get_basename(document->path);
+    if (json_object_get(kernel, "unproved"))
+        format_contract(text, file, kernel);
+}
+
+json_t *lsp_contract_hover(const Document *document, KcheckSession *session,
+                           const json_t *position) {
+    g_autofree char *name = word_at(document, position);
+    if (!find_kernel(document_report(document), name))
+        return json_null();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < document->check->setup.variants->len; i++)
+        append_contract(text, document, session, name, i);
+    if (text->len == 0)
+        return json_null();
+    g_string_append(g_string_prepend(text, "```text\n"), "```");
+    return json_pack("{s:{s:s, s:o}}", "contents", "kind", "markdown", "value",
+                     json_text(text->str));
+}

@@ -1,0 +1,42 @@
+#include "commands/contract/report.h"
+
+static json_t *take_text(char *text) {
+    json_t *json = json_text(text);
+    g_free(text);
+    return json;
+}
+
+static json_t *clause_json(const Contract *contract, const ContractClause *clause) {
+    const IrKernel *kernel = contract->model->kernel;
+    Position at = ir_position(kernel, clause->inst);
+    json_t *json = json_pack("{s:o, s:s, s:i, s:o}", "condition",
+                             take_text(contract_clause_text(contract, clause)), "check",
+                             property_check(clause->property), "line", (int)at.line, "reason",
+                             take_text(contract_reason_text(contract, clause)));
+    if (at.file && !g_str_equal(at.file, kernel->source->path))
+        json_set_path(json, "file", at.file);
+    if (clause->is_broken)
+        json_object_set_new(
+            json, "broken",
+            take_text(model_sides_text(contract->model, clause->demand, &contract->model->fixed)));
+    return json;
+}
+
+json_t *contract_json(const Contract *contract) {
+    json_t *needs = json_array(), *proved = json_array(), *unproved = json_array();
+    for (guint i = 0; i < contract->clauses->len; i++)
+        json_array_append_new(
+            needs, clause_json(contract, &g_array_index(contract->clauses, ContractClause, i)));
+    for (Property property = 0; property < PROPERTY_COUNT; property++) {
+        const Obstacle *obstacle = &contract->obstacles[property];
+        if (!obstacle->why) {
+            json_array_append_new(proved, json_string(property_check(property)));
+            continue;
+        }
+        json_array_append_new(
+            unproved, json_pack("{s:s, s:i, s:o}", "check", property_check(property), "line",
+                                (int)ir_position(contract->model->kernel, obstacle->inst).line,
+                                "reason", take_text(contract_obstacle_text(contract, property))));
+    }
+    return json_pack("{s:o, s:o, s:o}", "needs", needs, "proved", proved, "unproved", unproved);
+}

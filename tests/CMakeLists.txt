@@ -26,7 +26,9 @@ add_test(NAME differential COMMAND ${KCHECK_PYTHON} -m tests.differential
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME rewrites COMMAND ${KCHECK_PYTHON} -m tests.rewrites
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set(python_tests differential corpus rewrites)
+add_test(NAME proofs COMMAND ${KCHECK_PYTHON} -m tests.proofs corpus/correct --random 60 --launches 2
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set(python_tests differential corpus rewrites proofs)
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source IN LISTS e2e_tests)
   get_filename_component(name ${source} NAME_WE)

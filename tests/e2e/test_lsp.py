@@ -66,6 +66,20 @@ def test_a_finding_in_a_header_stands_at_the_include(client, tmp_path):
     assert diagnostic["relatedInformation"][0]["location"]["uri"].endswith("/pick.h")
 
 
+def test_a_kernels_name_shows_its_contract(client):
+    client.check("/* \U0001f600 */ kernel void fill(global int *out) "
+                 "{ out[get_global_id(0)] = 1; }")
+
+    def hover(character):
+        return client.request("textDocument/hover", {
+            "textDocument": {"uri": client.uri},
+            "position": {"line": 0, "character": character}})["result"]
+
+    assert "length(out) >= global_size.x" in hover(21)["contents"]["value"]
+    assert "proved  no data race" in hover(25)["contents"]["value"]
+    assert hover(19) is None
+
+
 def test_bad_messages_get_errors(client):
     client.write(b"{not json")
     assert client.receive()["error"]["code"] == -32700

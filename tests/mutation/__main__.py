@@ -2,7 +2,8 @@
 
 usage: python3 -m tests.mutation [--set corpus|production] [--kind KIND] [--sample N]
 
-Missed mutants are written to third-party/mutation/missed/.
+Missed mutants are written to third-party/mutation/missed/. It fails if `kcheck contract` proves a
+mutant free of the fault that Oclgrind shows in it.
 """
 import functools
 import shlex
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.mutation.mutators import MUTATORS
+from tests.mutation.proofs import faulted_check, is_wrongly_proved
 from tests.mutation.sample import Truth, draw, establish
 from tests.mutation.subjects import Subject, corpus_subjects, production_subjects
 from tests.support.paths import THIRD_PARTY
@@ -83,6 +85,22 @@ def row(set_name: str, kind: str, trials: list[Trial]) -> list[object]:
     return cells
 
 
+def refute_proofs(pool: ThreadPoolExecutor, kcheck: Path, trials: list[Trial]) -> bool:
+    def is_wrong(truth: Truth) -> bool:
+        try:
+            return is_wrongly_proved(kcheck, truth)
+        except NoReport as error:
+            print(f"no contract: {truth.mutant.name}: {error}")
+            return True
+
+    faulted = [trial.truth for trial in trials if faulted_check(trial.truth)]
+    wrong = [truth for truth, is_so in zip(faulted, pool.map(is_wrong, faulted)) if is_so]
+    for truth in wrong:
+        print(f"wrongly proved: {truth.mutant.name}: {truth.evidence}, under {truth.launch}")
+    print(f"{len(wrong)} of {len(faulted)} mutants that Oclgrind faults are proved safe")
+    return bool(wrong)
+
+
 def prove_clean(pool: ThreadPoolExecutor, subjects: list[Subject]) -> bool:
     """The project's own kernels must be clean under the launches written for them."""
     runs = list(pool.map(Subject.run_unchanged, subjects, [s.launches[0] for s in subjects]))
@@ -116,11 +134,12 @@ def main() -> int:
                     stale.unlink()
                 truths = pool.map(establish, draw(subjects, kind, options.sample, options.seed))
                 trials += try_kind(pool, kcheck, name, list(truths))
+        has_wrong_proof = kcheck is not None and refute_proofs(pool, kcheck, trials)
     print_table(["Set", "Kind", "Drawn", "Launched", "Faulty", "Caught", "Rate",
                  "Diagnosed by Oclgrind", "Caught", "Rate"],
                 [row(name, kind, trials) for name in sets + ["all"] * (len(sets) > 1)
                  for kind in kinds + ["all"] * (len(kinds) > 1)])
-    return 0
+    return int(has_wrong_proof)
 
 
 if __name__ == "__main__":

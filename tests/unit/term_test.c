@@ -217,8 +217,8 @@ static Solution solve(const Bench *bench, const char *text, Point *point) {
 
 static void solver_finds_the_same_launch_twice(void **state) {
     static const char *const conditions[] = {
-        "a >= 5 && b >= 4 * a && local_size.y >= 3 && c >= b * local_size.y && num_groups.z >= 2 "
-        "&& d >= c * num_groups.z && length(out) >= d * 2",
+        ("a >= 5 && b >= 4 * a && local_size.y >= 3 && c >= b * local_size.y && num_groups.z >= 2 "
+         "&& d >= c * num_groups.z && length(out) >= d * 2"),
         "(a & (a - 1)) == 0 && a > 300",
         "a == 1 << b && a > 300",
         "global_size.x == a && a >= 1000 && local_size.x == 64",

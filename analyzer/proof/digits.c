@@ -28,7 +28,7 @@ void meeting_add(Meeting *meeting, const Term *gap, int64_t low, int64_t high) {
     Terms *terms = meeting->argument.proof->terms;
     if (!gap || meeting->window_count == MAX_WINDOWS)
         return;
-    int64_t common = MAX(common_scale(gap), 1), constant = term_constant(gap);
+    int64_t common = common_scale(gap) ?: 1, constant = term_constant(gap);
     Window window = {
         term_quotient(terms, term_shifted(terms, gap, -constant), term_number(terms, common)),
         -floor_of(constant - low, common), floor_of(high - constant, common), false};

@@ -329,7 +329,7 @@ bool establish(Argument *argument, const Term *goal, Cost cost) {
 bool establish_condition(Argument *argument, const Term *condition, Cost cost) {
     Terms *terms = argument->proof->terms;
     if (!condition || term_is_number(condition))
-        return term_is(condition, 1);
+        return condition && term_is(condition, 1);
     guint mark = argument->proof->trail->len;
     const Term *a = term_operand(condition, 0), *b = term_operand(condition, condition->count - 1);
     if (is_known(argument, condition))

@@ -99,7 +99,7 @@ const Term *read_number(Proof *proof, IrValue value, bool is_signed, IrValue use
     IrType type = proof->kernel->insts[value].type;
     guint mark = proof->trail->len;
     const Term *term = read_bits(proof, value);
-    if (term_is_number(term) && type < IR_I64 && type != IR_BOOL) {
+    if (term_is_number(term) && type >= IR_I8 && type < IR_I64) {
         uint64_t bits = (uint64_t)term->number & ir_type_ones(type);
         return term_number(proof->terms, is_signed ? ir_signed(type, bits) : (int64_t)bits);
     }

@@ -44,20 +44,19 @@ typedef struct {
 } Leaf;
 
 typedef struct {
+    Span symbols[MAX_SYMBOLS];
     Model *model;
     Terms *terms;
     const Flow *flow;
     const IrKernel *kernel;
     Contract *contract;
-    bool keeps_names; // stated values stay symbols
     int64_t steps_left;
     Property property; // the one being proved
     GPtrArray *trail;  // Support: what the reasoning in hand has used
     GHashTable *shown; // by goal and block: its Support
 
     GArray *leaves; // Leaf
-    Span symbols[MAX_SYMBOLS];
-    GArray *spans; // by term; see spans.c
+    GArray *spans;  // by term; see spans.c
     unsigned generation;
 
     const Term *local_ids[3], *group_ids[3];
@@ -77,6 +76,7 @@ typedef struct {
     unsigned visits, depth, queries;
     const char *refusal;
     FlowLoopId stepping; // whose counter's step is being read, so that its guards cannot be
+    bool keeps_names;    // stated values stay symbols
     bool trusts_memory;  // a barrier's proof holds only if there is no race
 } Proof;
 
@@ -129,7 +129,7 @@ const Leaf *leaf_of(const Proof *proof, const Term *leaf);
 const Term *leaf_twin(Proof *proof, const Term *leaf, const Term *least, const Term *greatest);
 bool leaf_is_twin(const Term *leaf);
 Span span_of(Proof *proof, const Term *term);
-Span span_of_symbol(const Model *model, unsigned symbol);
+Span span_of_symbol(const Model *model, unsigned index);
 Span span_of_type(IrType type, bool is_signed);
 GArray *spans_new(void);
 void spans_reset(Proof *proof);
@@ -137,7 +137,7 @@ void spans_narrow(Proof *proof, const Term *fact);
 
 // ids.c
 void ids_prepare(Proof *proof);
-const Term *proof_symbol(Proof *proof, unsigned symbol);
+const Term *proof_symbol(Proof *proof, unsigned index);
 const Term *proof_global_size(Proof *proof, unsigned dimension);
 const Term *proof_global_id(Proof *proof, unsigned dimension);
 const Term *read_builtin(Proof *proof, IrValue value);
@@ -199,7 +199,7 @@ typedef struct {
     bool writes;
 } Touch;
 
-const Term *proof_size(Proof *proof, IrObjectId object); // in bytes
+const Term *proof_size(Proof *proof, IrObjectId id); // in bytes
 const Term *proof_side(Proof *proof, IrObjectId image, unsigned dimension);
 GArray *list_touches(const Proof *proof);
 bool obstruct(Proof *proof, const char *why, IrValue inst, IrValue other, const Term *term);

@@ -11,7 +11,7 @@ typedef struct Contracts Contracts;
 // `variant` is 0 for a file that is built in only one way.
 Contracts *contracts_new(unsigned variant);
 void contracts_free(Contracts *contracts);
-void contracts_take(void *contracts, Contract *contract);
+void contracts_take(void *context, Contract *contract);
 // The contracts from here on are the ones to report. `header` may be NULL.
 void contracts_begin_last(Contracts *contracts, GString *header);
 const json_t *contracts_by_name(const Contracts *contracts);

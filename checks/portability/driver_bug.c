@@ -1,24 +1,45 @@
-// driver-bug: valid code that a known fault of some driver trips over. A row of the table gives
-// the pattern, the fact by which a profile says that its driver has the fault, the public source
-// and the workaround.
+// driver-bug: valid code that a known fault of some driver trips over. Each rule is a row of
+// driver_bugs.def, and a profile's facts say which rules apply to its driver.
 #include "checks/core/affected.h"
+#include "checks/core/faults.h"
 #include "checks/core/places.h"
 
-typedef struct DriverBug DriverBug;
+#include <math.h>
 
-struct DriverBug {
+typedef enum {
+    PATTERN_VECTOR_CALL,   // a call that passes vectors and need not be inlined
+    PATTERN_LARGE_OPERAND, // `op` gets an operand past `limit`
+    PATTERN_IN_BRANCH,     // `op` stands where only some work-items of a group may get
+} Pattern;
+
+typedef struct {
     TargetFact fact;
-    void (*find)(CheckContext *context, const DriverBug *bug);
+    Pattern pattern;
+    IrOp op;
+    double limit;
     const char *effect; // follows the drivers' names
     const char *source;
     const char *workaround;
+} DriverBug;
+
+static const DriverBug driver_bugs[] = {
+#include "checks/portability/driver_bugs.def"
 };
 
+typedef struct {
+    const IrKernel *kernel;
+    double limit, operand;
+    Sample seen;
+} Watch;
+
+// Only a build that fails is an error.
 static Finding *report(CheckContext *context, const DriverBug *bug, Position at, const char *what) {
     g_autoptr(GPtrArray) drivers = affected_having(context, bug->fact);
     g_autofree char *names = join_names(drivers);
-    Finding *finding = check_report(context, affected_severity(context, false), at,
-                                    "%s; the compiler of %s %s", what, names, bug->effect);
+    Severity severity =
+        bug->pattern == PATTERN_VECTOR_CALL ? affected_severity(context, false) : SEVERITY_WARNING;
+    Finding *finding =
+        check_report(context, severity, at, "%s; the compiler of %s %s", what, names, bug->effect);
     affected_add_names(finding, drivers);
     finding_detail(finding, "source: %s", bug->source);
     finding_help(finding, "%s", bug->workaround);
@@ -54,21 +75,72 @@ static void find_vector_calls(CheckContext *context, const DriverBug *bug) {
     g_free(reached);
 }
 
-static const DriverBug driver_bugs[] = {
-    {
-        FACT_BUG_VECTOR_CALL,
-        find_vector_calls,
-        "fails an assertion if such a call remains",
-        "Scalarize::scalarizeFuncCall in github.com/intel/beignet, "
-        "backend/src/llvm/llvm_scalarize.cpp",
-        "declare the function with __attribute__((always_inline))",
-    },
-};
+static bool observe_operand(void *context, const Sample *sample) {
+    Watch *watch = context;
+    watch->operand = ir_float_value(watch->kernel->insts[sample->inst].type, sample->args[0]);
+    if (fabs(watch->operand) > watch->limit)
+        watch->seen = *sample;
+    return watch->seen.inst == IR_NONE;
+}
+
+static bool show_operand(CheckContext *context, const DriverBug *bug, const Launch *launch,
+                         const bool *watched) {
+    Watch watch = {context->kernel, .limit = bug->limit};
+    run_free(check_rerun(context, launch, watched, observe_operand, &watch));
+    if (watch.seen.inst == IR_NONE)
+        return false;
+    Finding *finding =
+        report(context, bug, fault_position(context, watch.seen.inst), "this gets a large operand");
+    g_autofree char *item = work_item_name(&watch.seen.item, launch);
+    check_confirm(context, finding, launch, "work-item %s gave it about %.0f", item, watch.operand);
+    check_relate_calls(context, finding, watch.seen.inst);
+    return true;
+}
+
+// Large data are made up only for a target that the user named.
+static void find_large_operands(CheckContext *context, const DriverBug *bug) {
+    const IrKernel *kernel = context->kernel;
+    const Model *model = context->search->model;
+    g_autofree bool *watched = g_new0(bool, kernel->inst_count);
+    const Trial *trial = NULL;
+    for (IrValue value = 1; value < kernel->inst_count && context->trials->len > 0; value++) {
+        watched[value] = kernel->insts[value].op == bug->op &&
+                         kernel->insts[value].type != IR_F64 &&
+                         (context->targets->named || model->given->fill_stated ||
+                          !(model->flows[value] & model->free & (model->data | model->floats)));
+        trial = trial || !watched[value] ? trial : check_trial_reaching(context, value);
+    }
+    if (!trial || show_operand(context, bug, trial->launch, watched) || !context->targets->named ||
+        context->single_launch || model->given->fill_stated)
+        return;
+    Launch *wide = launch_copy(trial->launch);
+    wide->fill = FILL_WIDE;
+    show_operand(context, bug, wide, watched);
+    launch_free(wide);
+}
+
+static void find_in_branches(CheckContext *context, const DriverBug *bug) {
+    const IrKernel *kernel = context->kernel;
+    for (IrValue value = 1; value < kernel->inst_count && context->targets->named; value++) {
+        const IrInst *inst = &kernel->insts[value];
+        if (inst->op == bug->op && inst->scope >= SCOPE_GROUP &&
+            (context->flow->blocks[inst->block].traits & TRAIT_LOCAL))
+            check_relate_calls(context,
+                               report(context, bug, fault_position(context, value),
+                                      "only some work-items of a group may get here"),
+                               value);
+    }
+}
 
 void check_driver_bug(CheckContext *context) {
+    static void (*const finders[])(CheckContext *, const DriverBug *) = {
+        [PATTERN_VECTOR_CALL] = find_vector_calls,
+        [PATTERN_LARGE_OPERAND] = find_large_operands,
+        [PATTERN_IN_BRANCH] = find_in_branches,
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(driver_bugs); i++) {
         g_autoptr(GPtrArray) drivers = affected_having(context, driver_bugs[i].fact);
         if (drivers->len > 0)
-            driver_bugs[i].find(context, &driver_bugs[i]);
+            finders[driver_bugs[i].pattern](context, &driver_bugs[i]);
     }
 }

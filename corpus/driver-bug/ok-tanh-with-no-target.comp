@@ -1,0 +1,8 @@
+#version 450
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Values { float values[]; };
+
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    values[id] = tanh(values[id] * 500.0);
+}

@@ -148,6 +148,13 @@ IrValue flow_read_source(const IrKernel *kernel, IrValue inst);
 // stored value is computed from it. IR_NONE if there is none, and for any other instruction.
 IrValue flow_updated_load(const Flow *flow, IrValue store);
 
+// An atomic that only sets a counter to a constant. It is none if the kernel has looked at that
+// memory before, as the holder of a lock or of the last ticket has.
+bool flow_resets_counter(const Flow *flow, IrValue access);
+
+// Whether the result of this image read is undefined outside the image in a shader.
+bool flow_fetches_texel(const IrKernel *kernel, IrValue access);
+
 // The source says that others watch or change the memory of this access.
 bool flow_is_volatile(const Flow *flow, IrValue access);
 
@@ -166,6 +173,12 @@ bool flow_follows(const Flow *flow, IrValue value, FlowLoopId loop);
 
 // The one value that a header's phi takes from inside its loop, or from outside; or IR_NONE.
 IrValue flow_sole_incoming(const Flow *flow, IrValue phi, bool from_inside);
+
+// indexing.c. Whether the operand goes on into the result as part of an index; and is taken as one.
+bool flow_passes_index(const IrKernel *kernel, IrValue value, uint32_t arg);
+bool flow_takes_index(const IrKernel *kernel, IrValue value, uint32_t arg);
+// Per value: some index is made of it, or of what it stores. Free it with g_free.
+bool *flow_index_parts(const Flow *flow);
 
 // The integer before any change of width that indices survive.
 IrValue flow_strip_width(const IrKernel *kernel, IrValue value);

@@ -165,6 +165,35 @@ IrValue flow_read_source(const IrKernel *kernel, IrValue inst) {
     return reads ? ir_arg(kernel, inst, 0) : IR_NONE;
 }
 
+static bool is_used(const Flow *flow, IrValue value) {
+    uint32_t count;
+    flow_users(flow, value, &count);
+    return count > 0;
+}
+
+bool flow_resets_counter(const Flow *flow, IrValue access) {
+    const IrKernel *kernel = flow->kernel;
+    const IrInst *inst = &kernel->insts[access];
+    if (inst->op != IR_ATOMIC || (inst->kind != ATOMIC_STORE && inst->kind != ATOMIC_EXCHANGE) ||
+        kernel->insts[ir_arg(kernel, access, 1)].op != IR_CONST)
+        return false;
+    uint32_t region = flow_region(flow, ir_arg(kernel, access, 0));
+    for (IrValue value = 1; value <= access; value++)
+        if (kernel->insts[value].op == IR_ATOMIC && is_used(flow, value) &&
+            flow_region(flow, ir_arg(kernel, value, 0)) == region)
+            return false;
+    return true;
+}
+
+// OpenGL gives zeros for imageLoad, which has no sampler.
+bool flow_fetches_texel(const IrKernel *kernel, IrValue access) {
+    if (kernel->insts[access].op != IR_IMAGE_READ ||
+        !ir_type_is_integer(kernel->insts[ir_arg(kernel, access, 2)].type))
+        return false;
+    const char *spelling = kernel->sites[kernel->insts[access].site].spelling;
+    return kernel->source->api == API_VULKAN || g_strcmp0(spelling, "imageLoad") != 0;
+}
+
 bool flow_is_volatile(const Flow *flow, IrValue access) {
     IrObjectId origin = flow->origins[ir_arg(flow->kernel, access, 0)];
     return (flow->kernel->insts[access].flags & IR_VOLATILE) != 0 ||

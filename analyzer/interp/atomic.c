@@ -39,7 +39,8 @@ static void synchronise(const Atomic *atomic, uint32_t item, Place place, bool c
     IrScope whole = place.region->space == SPACE_LOCAL ? SCOPE_GROUP : SCOPE_DEVICE;
     unsigned kind =
         ACCESS_ATOMIC | (changed ? ACCESS_WRITES : 0) |
-        (atomic->inst->op == IR_ATOMIC && atomic->inst->scope < whole ? ACCESS_NARROW : 0);
+        (atomic->inst->op == IR_ATOMIC && atomic->inst->scope < whole ? ACCESS_NARROW : 0) |
+        (atomic->step->flags & STEP_RESETS ? ACCESS_WRITES | ACCESS_NARROW : 0);
     track_range(tracker_for(machine, place.region, atomic->step->inst, kind), item, place.address,
                 atomic->size, false);
     if (machine->program->synchronises && (changed || atomic->kind == ATOMIC_STORE))

@@ -243,7 +243,7 @@ static bool read_colour(Sampling *sampling, Colour *colour) {
 bool image_read(const ImageAccess *access, TexelFetcher *fetch, void *context, uint32_t texel[4]) {
     Sampling sampling = {.access = access, .fetch = fetch, .context = context};
     Colour colour = {0};
-    bool is_defined = read_colour(&sampling, &colour) || access->language == LANGUAGE_GLSL;
+    bool is_defined = read_colour(&sampling, &colour);
     IrType type = access->inst->type;
     for (unsigned i = 0; i < 4; i++)
         texel[i] = ir_type_is_float(type) ? (uint32_t)ir_float_bits(type, colour.rgba[i])

@@ -29,7 +29,7 @@ uint32_t image_query(const ImageShape *shape, IrImageQuery query);
 bool image_locate(const ImageAccess *access, uint64_t *offset);
 
 // Gives four values of the instruction's type. False, with zeros, if the read is outside the
-// image and no address mode says what that means. GLSL defines such a read to give zeros.
+// image and no address mode says what that means.
 bool image_read(const ImageAccess *access, TexelFetcher *fetch, void *context, uint32_t texel[4]);
 void image_encode(const ImageAccess *access, const uint32_t texel[4], uint8_t *bytes);
 

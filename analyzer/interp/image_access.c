@@ -52,9 +52,13 @@ static Place locate_texel(const Texels *texels, uint64_t offset, unsigned size, 
                   ir_pointer(texels->object, (int64_t)offset), size, writes, texels->tag);
 }
 
-// GLSL defines what happens outside an image; OpenCL leaves it undefined.
+// GLSL discards a write outside an image. Its reads count where the image's size is known.
 static void report_outside(const Texels *texels, bool writes) {
-    if (texels->access.language != LANGUAGE_OPENCL)
+    const Machine *machine = texels->machine;
+    if (texels->access.language != LANGUAGE_OPENCL &&
+        !(flow_fetches_texel(machine->kernel, texels->step->inst) &&
+          (machine->launch->objects[texels->object].size_stated ||
+           machine->program->is_measured[texels->object])))
         return;
     Event event = {.kind = EVENT_OUT_OF_BOUNDS,
                    .inst = texels->step->inst,

@@ -40,6 +40,7 @@ typedef enum {
     GAP_NARROW_RELEASE,   // an atomic hands the data on, but the fence before it is too narrow
     GAP_NO_ACQUIRE,       // a relaxed atomic saw the release, and no wide enough fence followed
     GAP_NARROW_ATOMIC,    // both are atomic, and one's scope leaves out the other work-item
+    GAP_RESET,            // both are atomic, but one resets a counter that the other updates
     GAP_NOT_COHERENT,     // they are in order, but in different groups and not both `coherent`
     GAP_COPY_IN_FLIGHT,   // `other` is an asynchronous copy whose event was not yet waited for
     GAP_OWN_IMAGE_WRITE,  // a work-item reads a texel that it wrote, with no image fence between

@@ -79,13 +79,31 @@ static OrderGap gap_at_barrier(const Pair *pair) {
     return pair->deed.time < shown ? GAP_NARROW_BARRIER : GAP_UNFENCED_BARRIER;
 }
 
+static bool undoes(const Machine *machine, Stamp reset, Stamp update) {
+    return inst_of(machine, update)->op == IR_ATOMIC &&
+           inst_of(machine, update)->kind == ATOMIC_UPDATE && (update.what & ACCESS_WRITES) &&
+           flow_resets_counter(machine->program->flow, reset.what >> ACCESS_BITS);
+}
+
+// Atomics need no fence, so any barrier between them will do.
+static bool loses_updates(const Pair *pair) {
+    Machine *machine = pair->machine;
+    return (undoes(machine, pair->earlier, pair->later) ||
+            undoes(machine, pair->later, pair->earlier)) &&
+           !order_holds(machine, pair->deed, pair->item) &&
+           !(in_one_group(pair) &&
+             order_barrier_since(machine, pair->other, pair->item, pair->deed.time) != IR_NONE);
+}
+
 // Sets the event's gap and weak barrier. False if the two are in order after all.
 static bool find_gap(const Pair *pair, Event *event) {
     Machine *machine = pair->machine;
     bool both_atomic = pair->earlier.what & pair->later.what & ACCESS_ATOMIC;
     if (both_atomic && is_atomic_for_both(pair, pair->earlier) &&
-        is_atomic_for_both(pair, pair->later))
-        return false;
+        is_atomic_for_both(pair, pair->later)) {
+        event->gap = GAP_RESET;
+        return loses_updates(pair);
+    }
     if (order_holds(machine, pair->deed, pair->item)) {
         event->gap = GAP_NOT_COHERENT;
         return lacks_coherence(pair) && !follows_all_atomics(pair);

@@ -160,6 +160,8 @@ static void decode_access(Decoder *decoder, Step *step) {
         step->flags |= STEP_ACTS_ATOMIC | STEP_RESULT_USED;
     if (step->op == IR_ATOMIC && is_used(decoder->flow, step->inst))
         step->flags |= STEP_RESULT_USED;
+    if (flow_resets_counter(decoder->flow, step->inst))
+        step->flags |= STEP_RESETS;
     program->synchronises |= (step->flags & STEP_RESULT_USED) != 0;
     program->states_scopes |=
         step->op == IR_ATOMIC && !(decoder->kernel->insts[step->inst].order & ORDER_UNSTATED);
@@ -186,6 +188,8 @@ static Step decode_instruction(Decoder *decoder, IrValue value) {
     } else if (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC) {
         decode_access(decoder, &step);
     }
+    if (inst->op == IR_IMAGE_QUERY)
+        program->is_measured[decoder->flow->origins[ir_arg(kernel, value, 0)]] = true;
     if (inst->op == IR_ATOMIC || inst->op == IR_FENCE || inst->op == IR_BARRIER)
         program->flushes |= (inst->flags & IR_COHERENT) != 0;
     if (program->temporary->data[step.result] && is_cheap(inst->op, operand))
@@ -306,6 +310,7 @@ Program *program_new(const Flow *flow) {
         .kernel = kernel,
         .flow = flow,
         .loop_end = g_new0(uint32_t, kernel->block_count),
+        .is_measured = g_new0(bool, kernel->object_count),
         .registers = g_new0(Register, kernel->inst_count),
         .temporary = g_byte_array_new(),
         .steps = g_array_sized_new(false, false, sizeof(Step), kernel->inst_count),
@@ -339,6 +344,7 @@ Program *program_new(const Flow *flow) {
 
 void program_free(Program *program) {
     g_free(program->loop_end);
+    g_free(program->is_measured);
     g_free(program->registers);
     g_byte_array_unref(program->temporary);
     g_array_unref(program->steps);

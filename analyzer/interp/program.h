@@ -16,6 +16,7 @@ typedef enum {
     STEP_MAY_OVERRUN = 8,
     // A mask or a shift drops every bit of its operand that may be undefined.
     STEP_DROPS_UNDEFINED = 16,
+    STEP_RESETS = 32, // as flow_resets_counter has it
 } StepFlag;
 
 // An array index on the way to an access, which the object's own bounds would not catch.
@@ -59,6 +60,7 @@ struct Program {
     GByteArray *temporary; // per register: it never holds a value from one block to the next
     GArray *steps, *edges, *moves, *index_checks;
     GArray *constants;  // IrValue: those that are set once, before any group runs
+    bool *is_measured;  // per object: the kernel asks for this image's size
     bool synchronises;  // some atomic's result is used, so atomics can order other accesses
     bool states_scopes; // some atomic has a scope and an order of its own
     bool flushes;       // some fence or atomic makes `nonprivate` accesses coherent

@@ -8,7 +8,7 @@
 typedef enum {
     ACCESS_WRITES = 1,
     ACCESS_ATOMIC = 2,
-    ACCESS_NARROW = 4,  // not atomic for all who share the memory
+    ACCESS_NARROW = 4,  // not atomic for all who share the memory, or the reset of a counter
     ACCESS_REPEATS = 8, // it stored what a racing store had already put there
     ACCESS_BITS = 4,
 } AccessKind;
@@ -85,8 +85,9 @@ SPECIALISED void track_cell(const Tracker *tracker, Cell *cell, unsigned kind, u
         return;
     }
     const Stamp *first = &cell->others[0];
-    bool supersedes = before_barrier(tracker, first) ||
-                      (first->item == now.item && !(first->what & ~kind & ACCESS_WRITES));
+    bool supersedes =
+        before_barrier(tracker, first) ||
+        (first->item == now.item && !(first->what & ~kind & (ACCESS_WRITES | ACCESS_NARROW)));
     cell->others[supersedes ? 0 : 1] = now;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const Term *index, *count;
     int64_t excess; // the index may get to `count + excess`
     IrValue inst;
+    bool is_borrowed; // from a test that is not quite about this index
 } Limit;
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
 // Takes `room >= 0` apart. A count that is read from data has a leaf of its own.
 static bool read_limit(Model *model, const Term *room, IrValue inst, Limit *limit) {
     Terms *terms = model->terms;
-    *limit = (Limit){term_number(terms, 0), term_number(terms, 0), term_constant(room), inst};
+    *limit =
+        (Limit){term_number(terms, 0), term_number(terms, 0), term_constant(room), inst, false};
     for (unsigned i = 0; i < term_summands(room); i++) {
         TermPart part = term_summand(room, i);
         const Term **side = part.scale > 0 ? &limit->count : &limit->index;
@@ -104,6 +106,12 @@ static bool ends_at_next_start(const Model *model, const Limit *limit) {
     return false;
 }
 
+static const Term *at_last_start(void *terms, const Term *leaf) {
+    return leaf->kind == TERM_GROUP_ID ? term_operand(leaf, 0)
+           : leaf->varies              ? term_number(terms, 0)
+                                       : leaf;
+}
+
 static void add(Model *model, OverrunKind kind, const ModelAccess *access, const Limit *limit,
                 bool is_by_name) {
     Terms *terms = model->terms;
@@ -114,6 +122,10 @@ static void add(Model *model, OverrunKind kind, const ModelAccess *access, const
     const Term *provoked =
         term_apply(terms, TERM_ALL, term_at_least(terms, limit->count, term_number(terms, 2)),
                    model_possible(model, term_not(terms, below(terms, limit)), block));
+    // No group is idle, so a count that is a multiple of their share excuses the access.
+    if (limit->is_borrowed)
+        provoked = term_apply(terms, TERM_ALL, provoked,
+                              term_replace(terms, below(terms, limit), at_last_start, terms));
     if (last && most)
         provoked = term_apply(terms, TERM_ALL, provoked,
                               term_at_least(terms, most, term_shifted(terms, last, 1)));
@@ -186,6 +198,71 @@ static void find_uncounted(Counter *counter, const ModelAccess *access) {
     }
 }
 
+static const Term *turn_in(const Term *sum) {
+    for (unsigned i = 0; i < term_summands(sum); i++)
+        if (term_summand(sum, i).term->kind == TERM_TURN)
+            return term_summand(sum, i).term;
+    return NULL;
+}
+
+// A test that leaves some result to every work-item only keeps a window inside its picture.
+static bool guards_results(const Model *model, const Limit *limit) {
+    for (guint i = 0; i < model->accesses->len; i++) {
+        const ModelAccess *access = &g_array_index(model->accesses, ModelAccess, i);
+        uint32_t node = flow_block_node(model->flow, model->kernel->insts[access->inst].block);
+        if (access->writes && model->kernel->objects[access->object].space > SPACE_LOCAL &&
+            !(model->rests[node] & limit->count->symbols))
+            return false;
+    }
+    return true;
+}
+
+// What a test says of ids holds without its margins, and in each turn of the loop that takes them
+// on.
+static Limit limit_for(const Model *model, const Limit *limit, const ModelAccess *access) {
+    Terms *terms = model->terms;
+    Limit own = *limit;
+    const Term *turn = turn_in(access->offset);
+    for (unsigned i = 0; i < term_summands(limit->index) && own.index; i++) {
+        TermPart part = term_summand(limit->index, i);
+        bool is_other_turn = part.term->kind == TERM_TURN && turn && turn != part.term;
+        if (part.term->varies ? !is_other_turn : !guards_results(model, limit))
+            continue;
+        const Term *rest = term_add(terms, own.index, -part.scale, part.term);
+        own.index = is_other_turn ? term_add(terms, rest, part.scale, turn) : rest;
+        own.is_borrowed = true;
+    }
+    if (own.is_borrowed && own.index && turn && !(own.index->varies & VARIES_BY_TURN)) {
+        const Term *step, *rest;
+        term_split(terms, access->offset, turn, &step, &rest);
+        step = term_quotient(terms, step, term_number(terms, access->size));
+        own.index = term_add(terms, own.index, 1, term_multiply(terms, step, turn)) ?: own.index;
+    }
+    return own.index ? own : *limit;
+}
+
+// A loop that strides by the launch's size reads the host's data for further ids, which a test of
+// the first one does not bound. What the kernel has written itself may be laid out by that size.
+static void find_later_turns(Counter *counter, const ModelAccess *access, const Limit *limit) {
+    Model *model = counter->model;
+    Terms *terms = model->terms;
+    FlowLoopId loop = model->flow->blocks[model->kernel->insts[access->inst].block].loop;
+    if (loop == 0 || (limit->index->varies & VARIES_BY_TURN))
+        return;
+    for (const ModelAccess *other = (const ModelAccess *)model->accesses->data; other <= access;
+         other++)
+        if (other->writes && other->object == access->object)
+            return;
+    const Term *turn = term_leaf(terms, TERM_TURN, loop, NULL, NULL), *step, *rest;
+    term_split(terms, access->offset, turn, &step, &rest);
+    step = term_quotient(terms, step, term_number(terms, access->size));
+    Limit own = *limit;
+    own.index = term_add(terms, limit->index, 1, term_multiply(terms, step, turn));
+    own.is_borrowed = true;
+    if (own.index && step == model_global_size(model, 0))
+        consider(counter, OVERRUN_UNGUARDED, access, &own);
+}
+
 static void examine(Counter *counter, const ModelAccess *access) {
     Model *model = counter->model;
     IrBlockId block = model->kernel->insts[access->inst].block;
@@ -199,10 +276,17 @@ static void examine(Counter *counter, const ModelAccess *access) {
         SymbolSet groups = model->rests[limit->inst] & GROUP_COUNTS;
         if (clamps && limit->excess == 0 && model->values[limit->inst] == limit->index)
             consider(counter, OVERRUN_INCLUSIVE, access, limit);
-        else if (limit->excess == -1 && (limit->index->varies & VARIES_BY_GROUP) &&
-                 !(limit->index->varies & ~(VARIES_BY_GROUP | VARIES_BY_ITEM)) && !(way & groups) &&
-                 !stores_a_choice(model, access->inst, limit->count))
-            consider(counter, OVERRUN_UNGUARDED, access, limit);
+        if (limit->excess == -1 && (limit->index->varies & VARIES_BY_GROUP) && (way & groups))
+            find_later_turns(counter, access, limit);
+        if (limit->excess != -1 || !(limit->index->varies & VARIES_BY_GROUP) || (way & groups) ||
+            (limit->index->varies & ~(VARIES_BY_GROUP | VARIES_BY_ITEM | VARIES_BY_TURN)) ||
+            stores_a_choice(model, access->inst, limit->count))
+            continue;
+        bool fits = !(limit->index->varies & VARIES_BY_TURN) &&
+                    follows(model->terms, access->offset, limit->index);
+        Limit own = fits ? *limit : limit_for(model, limit, access);
+        if (own.is_borrowed || fits)
+            consider(counter, OVERRUN_UNGUARDED, access, &own);
     }
     find_uncounted(counter, access);
 }

@@ -21,6 +21,7 @@ Model *model_new(const Flow *flow, const Launch *given) {
         .guarded = ARENA_NEW(arena, IrBlockId, kernel->block_count),
         .worth = ARENA_NEW(arena, uint32_t, kernel->block_count),
         .endings = ARENA_NEW(arena, SymbolSet, flow->loop_count + 1),
+        .widths = g_array_new(false, false, sizeof(Width)),
         .overruns = g_array_new(false, false, sizeof(Overrun)),
         .accesses = g_array_new(false, false, sizeof(ModelAccess)),
         .clauses = g_array_new(false, false, sizeof(Clause)),
@@ -36,6 +37,8 @@ Model *model_new(const Flow *flow, const Launch *given) {
 
 void model_free(Model *model) {
     g_array_unref(model->overruns);
+    g_array_unref(model->widths);
+    g_free(model->index_parts);
     g_array_unref(model->accesses);
     g_array_unref(model->clauses);
     g_array_unref(model->promises);
@@ -118,6 +121,7 @@ void model_derive(Model *model) {
     for (IrBlockId block = kernel->block_count; block-- > 1;)
         model->worth[model->flow->blocks[block].dominator] += model->worth[block];
     model_find_promises(model);
+    model_find_widths(model);
     model_find_clauses(model);
     model_find_overruns(model);
 }

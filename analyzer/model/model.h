@@ -95,6 +95,19 @@ typedef struct {
     int64_t size;
 } SizeHint;
 
+typedef enum {
+    WIDTH_WRAPS, // a sum, product or shift
+    WIDTH_CUTS,  // a conversion
+    WIDTH_24_BITS,
+} WidthKind;
+
+// The instruction spoils an index if `number` is greater than `most`.
+typedef struct {
+    WidthKind kind;
+    IrValue inst, number;
+    int64_t most;
+} Width;
+
 typedef struct {
     Arena *arena;
     Terms *terms;
@@ -128,6 +141,8 @@ typedef struct {
 
     uint32_t *worth; // per block: the accesses in it and in those that it dominates
 
+    bool *index_parts;          // as flow_index_parts gives them
+    GArray *widths;             // Width
     GArray *overruns;           // Overrun
     GArray *accesses;           // ModelAccess
     GArray *clauses;            // Clause
@@ -209,6 +224,9 @@ typedef struct {
 } Overrun;
 
 void model_find_overruns(Model *model);
+
+// widths.c
+void model_find_widths(Model *model);
 
 // names.c, the only place where a name bears on a finding.
 bool name_suggests_count(const char *scalar, const char *buffer);

@@ -39,10 +39,11 @@ static void prove_texel(Proof *proof, const Touch *touch) {
     const IrKernel *kernel = proof->kernel;
     const IrObject *image = &kernel->objects[touch->object];
     IrValue sampler = ir_arg(kernel, touch->inst, 1);
-    // GLSL defines what happens outside an image, and so does a sampler's address mode.
-    if (kernel->source->language != LANGUAGE_OPENCL ||
-        (sampler != IR_NONE && kernel->insts[sampler].op == IR_CONST &&
-         (kernel->insts[sampler].imm & SAMPLER_ADDRESS_MASK)))
+    // GLSL discards a write outside an image, and a sampler's address mode defines a read.
+    if (kernel->source->language != LANGUAGE_OPENCL
+            ? !flow_fetches_texel(kernel, touch->inst)
+            : sampler != IR_NONE && kernel->insts[sampler].op == IR_CONST &&
+                  (kernel->insts[sampler].imm & SAMPLER_ADDRESS_MASK))
         return;
     unsigned axes = image->image.dim == IMAGE_3D ? 3 : image->image.dim == IMAGE_2D ? 2 : 1;
     for (unsigned d = 0; d < axes; d++) {

@@ -161,12 +161,18 @@ static bool is_atomic_for(const IrKernel *kernel, const Site *site, IrScope scop
     return inst->op == IR_ATOMIC && inst->scope >= scope;
 }
 
+static bool undoes(const Flow *flow, const Site *reset, const Site *update) {
+    return flow->kernel->insts[update->touch->inst].kind == ATOMIC_UPDATE &&
+           flow_resets_counter(flow, reset->touch->inst);
+}
+
 static bool keep_apart(const Racer *racer, const Site *a, const Site *b) {
     const IrKernel *kernel = racer->proof->kernel;
     const IrObject *object = &kernel->objects[a->touch->object];
     bool is_local = object->space == SPACE_LOCAL;
     IrScope scope = is_local ? SCOPE_GROUP : SCOPE_DEVICE;
-    if (is_atomic_for(kernel, a, scope) && is_atomic_for(kernel, b, scope))
+    if (is_atomic_for(kernel, a, scope) && is_atomic_for(kernel, b, scope) &&
+        !undoes(racer->proof->flow, a, b) && !undoes(racer->proof->flow, b, a))
         return true;
     // In OpenCL even a work-item's own texel needs a fence before it is read back.
     if (a->count == 0 || a->count != b->count ||

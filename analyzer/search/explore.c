@@ -185,6 +185,37 @@ static void vary_data(Search *search) {
     }
 }
 
+static bool has_untaken_way(const Search *search, SymbolSet symbols) {
+    const Model *model = search->model;
+    for (IrBlockId block = 0; block < model->kernel->block_count; block++)
+        if ((model->rests[ir_terminator(model->kernel, block)] & symbols) &&
+            untaken_way(search, block))
+            return true;
+    return false;
+}
+
+static void plant_sentinels(Search *search) {
+    unsigned runs = 0;
+    Model *model = search->model;
+    for (IrValue value = 1; value < model->kernel->inst_count && !search->given->fill_stated;
+         value++) {
+        Sentinel sentinels[MAX_SENTINELS];
+        unsigned count = sentinels_of(model, value, sentinels);
+        const Trial *base =
+            count ? trial_reaching(search, model->kernel->insts[value].block) : NULL;
+        for (unsigned i = 0; base && i < count && runs < MAX_STEERING_RUNS && !is_spent(search) &&
+                             has_untaken_way(search, model->rests[value] & model->data);
+             i++, runs++) {
+            Plan plan = base->plan;
+            plan.sentinel = sentinels[i];
+            Trial *trial = search_try(search, &plan);
+            if (trial && shows_more(search, trial))
+                keep(search, g_steal_pointer(&trial));
+            g_clear_pointer(&trial, trial_free);
+        }
+    }
+}
+
 // A branch that terms cannot express, such as one on floats, is tried with likely values.
 static void steer(Search *search, IrBlockId from, unsigned *runs) {
     Model *model = search->model;
@@ -281,4 +312,5 @@ void explore(Search *search) {
          block++)
         if (untaken_way(search, block))
             steer(search, block, &runs);
+    plant_sentinels(search);
 }

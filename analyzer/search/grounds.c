@@ -128,10 +128,23 @@ static bool updates_total(const Flow *flow, IrValue store) {
     return has_few_places(flow, store) || (is_binned && !is_own);
 }
 
+// The store fills an array from its start, whatever the data, and the load comes after that step.
+static bool gathers_from_fill(Model *model, IrValue store, IrValue load) {
+    const IrKernel *kernel = model->kernel;
+    FlowLoopId loop = model->flow->blocks[kernel->insts[store].block].loop;
+    if (kernel->insts[store].op != IR_STORE || kernel->insts[load].op != IR_LOAD || load < store ||
+        (loop && flow_loop_contains(model->flow, loop, kernel->insts[load].block)) ||
+        is_by_data(model, place_of(model, store) | way_to(model, store)))
+        return false;
+    const Term *offset = model_term(model, ir_arg(kernel, store, 0));
+    return (offset->varies & VARIES_BY_GROUP) && !(offset->symbols & ~(SymbolSet)GEOMETRY) &&
+           term_is(term_for_item(model->terms, offset, &(WorkItem){0}, true), 0);
+}
+
 // out[index[i]] is no race, since the indices may well differ. But in local memory, two different
 // steps of an algorithm need a barrier whatever their indices are; and so do the clearing of a
 // counter and its counting.
-static bool forces_race(const Model *model, const Event *event) {
+static bool forces_race(Model *model, const Event *event) {
     const IrKernel *kernel = model->kernel;
     IrOp later = kernel->insts[event->inst].op, earlier = kernel->insts[event->other].op;
     bool is_local =
@@ -141,6 +154,9 @@ static bool forces_race(const Model *model, const Event *event) {
     if (event->is_tolerated)
         return false;
     if (updates_total(model->flow, event->inst) || updates_total(model->flow, event->other))
+        return true;
+    if (gathers_from_fill(model, event->inst, event->other) ||
+        gathers_from_fill(model, event->other, event->inst))
         return true;
     if (event->inst == event->other || flow_updated_load(model->flow, event->inst) == event->other)
         return one_is_sure && is_local;
@@ -238,9 +254,19 @@ static bool data_leave_unset(Model *model, IrObjectId id) {
     return false;
 }
 
+// The symbols by which the kernel reads the object's length or sides.
+static SymbolSet measures_of(const Model *model, IrObjectId id) {
+    SymbolSet symbols = 0;
+    for (unsigned i = SYMBOL_OTHER_DATA; i < model->symbol_count; i++)
+        if ((model->symbols[i].kind == SYMBOL_LENGTH || model->symbols[i].kind == SYMBOL_SIDE) &&
+            model->symbols[i].object == id)
+            symbols |= symbol_bit(i);
+    return symbols;
+}
+
 static bool has_unknown_size(const Model *model, IrObjectId id) {
     return id < model->kernel->object_count && model->kernel->objects[id].space == SPACE_IMAGE &&
-           !launch_entry(model->given, id)->size_stated;
+           !launch_entry(model->given, id)->size_stated && !measures_of(model, id);
 }
 
 static bool is_first_item(const WorkItem *item) {
@@ -321,10 +347,7 @@ static Grounds find_grounds(Model *model, const Event *event) {
                                (by_data && !forces_overrun(model, event));
         narrow_to_first_item(model, event, &grounds);
         grounds.place &= by_data ? ~model->floats : grounds.place; // they only scale the data
-        for (unsigned i = SYMBOL_OTHER_DATA; i < model->symbol_count; i++)
-            if (model->symbols[i].kind == SYMBOL_LENGTH &&
-                model->symbols[i].object == event->object)
-                grounds.place |= symbol_bit(i);
+        grounds.place |= measures_of(model, event->object);
         break;
     case EVENT_MISALIGNED: // bytes are often indexed by offsets that the host has aligned
         grounds.blames_input = by_data && !(has_few_places(model->flow, event->inst) &&

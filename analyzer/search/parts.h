@@ -49,6 +49,14 @@ const Term *lesson_of(Model *model, const Event *event, const Point *point);
 // builds.c
 unsigned count_families(const Search *search);
 
+// sentinels.c
+enum {
+    MAX_SENTINELS = 2,
+};
+
+unsigned sentinels_of(Model *model, IrValue comparison, Sentinel found[MAX_SENTINELS]);
+void sentinel_plant(const Model *model, const Plan *plan, Launch *launch);
+
 // explore.c
 void explore(Search *search);
 

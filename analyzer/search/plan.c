@@ -262,4 +262,6 @@ void plan_apply(const Model *model, const Plan *plan, Launch *launch) {
     clear_counters(model, launch);
     if (plan->aim)
         apply_aim(model, plan->aim, &plan->point, launch);
+    if (plan->sentinel.load != IR_NONE)
+        sentinel_plant(model, plan, launch);
 }

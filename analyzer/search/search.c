@@ -127,9 +127,9 @@ Trial *search_try(Search *search, const Plan *plan) {
     GByteArray *key = g_byte_array_new();
     g_byte_array_append(key, (const uint8_t *)plan->point.values,
                         search->model->symbol_count * sizeof(int64_t));
-    g_byte_array_append(key,
-                        (const uint8_t *)(uint32_t[]){plan->fill, plan->aim ? plan->aim->id : 0},
-                        2 * sizeof(uint32_t));
+    uint64_t data[] = {plan->fill, plan->aim ? plan->aim->id : 0, plan->sentinel.load,
+                       plan->sentinel.bits};
+    g_byte_array_append(key, (const uint8_t *)data, sizeof data);
     if (!g_hash_table_add(search->tried, g_byte_array_free_to_bytes(key)))
         return NULL;
     Trial *trial = trial_new(search, plan);
@@ -185,6 +185,14 @@ void search_complete(Launch *launch, const Flow *flow) {
     model_free(search.model);
 }
 
+// Small moves cannot meet a remainder and a range at once. The solver can, with the sizes kept.
+static bool solve_exactly(Search *search, Plan *plan, const GPtrArray *musts) {
+    const Model *model = search->model;
+    SymbolSet open = model->free & ~(model->data | model->floats | model->folded | GEOMETRY);
+    return model_solve(model, musts, open, &plan->point) == SOLVED &&
+           plan_solve(search, plan, musts, NULL);
+}
+
 Trial *search_overrun(Search *search, const Overrun *overrun) {
     const Model *model = search->model;
     const ModelAccess *access = overrun->access;
@@ -201,7 +209,7 @@ Trial *search_overrun(Search *search, const Overrun *overrun) {
     g_autoptr(GPtrArray) musts = g_ptr_array_new();
     model_add_way(model, block, musts);
     g_ptr_array_add(musts, (void *)overrun->provoked);
-    if (!plan_solve(search, &plan, musts, NULL))
+    if (!plan_solve(search, &plan, musts, NULL) && !solve_exactly(search, &plan, musts))
         return NULL;
     // Where data give the count, the last place that was reached is the one too many.
     int64_t end = overrun->last ? term_value(overrun->last, &plan.point) + access->size

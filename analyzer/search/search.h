@@ -8,6 +8,13 @@
 #include "analyzer/ir/module.h"
 #include "analyzer/proof/contract.h"
 
+// What the first work-item gets from this load, in each turn.
+typedef struct {
+    IrValue load; // IR_NONE if there is none
+    uint64_t bits;
+    const Term *place, *last; // the offset that it reads, and the greatest; that may be NULL
+} Sentinel;
+
 // A launch in the few numbers that the search varies.
 typedef struct {
     Point point;
@@ -16,6 +23,7 @@ typedef struct {
     bool is_far; // it is too large to run whole, so only the first group and that of `far_item` run
     uint64_t far_item[3];
     const Term *aim; // the data that it reads first are the point's SYMBOL_OTHER_DATA; or NULL
+    Sentinel sentinel;
 } Plan;
 
 typedef struct {

@@ -18,6 +18,8 @@ static const struct {
     {"barrier-divergence", "data-race", BY_PARTING},
     {"barrier-divergence", "uninitialized", BY_PARTING},
     {"barrier-divergence", "subgroup-assumption", BY_PARTING},
+    {"index-overflow", "out-of-bounds", BY_ACCESS},
+    {"index-overflow", "data-race", BY_ACCESS},
     {"out-of-bounds", "data-race", BY_ACCESS},
     {"out-of-bounds", "uninitialized", BY_OBJECT},
     {"misaligned-access", "data-race", BY_ACCESS},

@@ -11,12 +11,14 @@ CheckFunction check_buffer_alias;
 CheckFunction check_block_layout;
 CheckFunction check_uniform_index;
 CheckFunction check_barrier_divergence;
+CheckFunction check_index_overflow;
 CheckFunction check_out_of_bounds;
 CheckFunction check_misaligned_access;
 CheckFunction check_subgroup_assumption;
 CheckFunction check_data_race;
 CheckFunction check_uninitialized;
 CheckFunction check_division_by_zero;
+CheckFunction check_non_finite;
 
 const Check check_table[] = {
     {"recursion", check_recursion},
@@ -29,12 +31,14 @@ const Check check_table[] = {
     {"block-layout", check_block_layout},
     {"uniform-index", check_uniform_index},
     {"barrier-divergence", check_barrier_divergence},
+    {"index-overflow", check_index_overflow},
     {"out-of-bounds", check_out_of_bounds},
     {"misaligned-access", check_misaligned_access},
     {"subgroup-assumption", check_subgroup_assumption},
     {"data-race", check_data_race},
     {"uninitialized", check_uninitialized},
     {"division-by-zero", check_division_by_zero},
+    {"non-finite", check_non_finite},
 };
 
 const size_t check_count = G_N_ELEMENTS(check_table);

@@ -45,7 +45,10 @@ static Finding *report_outside(CheckContext *context, const Fault *fault, Arena 
         help = "set the pointer on every path, or test it before this use";
     } else if (object && object->space == SPACE_IMAGE) {
         message = ARENA_PRINTF(arena, "%s outside the image %s", action, name);
-        help = "check the coordinates against the image's size";
+        help = context->source->language == LANGUAGE_OPENCL
+                   ? "check the coordinates against the image's size"
+                   : "check the coordinates against the image's size; the result is undefined, "
+                     "unless the host turns on robust image access, which gives zeros";
     } else if (event->offset < 0 || event->object_size == REGION_NO_END) {
         message = ARENA_PRINTF(arena, "%s before the start of %s%s", action, name,
                                event->offset < 0 ? "" : ": an unsigned index wraps below zero");

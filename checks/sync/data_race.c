@@ -146,6 +146,12 @@ static void advise(const CheckContext *context, Finding *finding, const Event *e
                      event->same_group ? (glsl ? "gl_ScopeWorkgroup" : "memory_scope_work_group")
                                        : (glsl ? "gl_ScopeDevice" : "memory_scope_device"));
         break;
+    case GAP_RESET:
+        finding_help(finding, "the reset may come after some of the updates, and undo them: %s",
+                     space_of(context, event) == SPACE_LOCAL
+                         ? "put a barrier between them"
+                         : "let the host or an earlier kernel make it");
+        break;
     case GAP_NOT_COHERENT:
         finding_help(finding, "declare it 'coherent'; otherwise each group may keep its own cached "
                               "copy, whatever the fences");

@@ -32,13 +32,15 @@ static bool is_cast(const IrKernel *kernel, IrValue access) {
     return (kernel->insts[access].flags & IR_BY_CAST) != 0;
 }
 
-// Zeros and ones read the same in any size, and a copy in wide units keeps the bytes as they are.
+// Zeros and ones read the same in any size, and a copy in other units keeps the bytes as they are.
+// But a compiler holds a private variable in registers, and may read it so before it is set.
 static bool only_moves_bytes(const Flow *flow, IrValue access) {
     const IrKernel *kernel = flow->kernel;
+    bool is_private = accessed_object(flow, access)->space == SPACE_PRIVATE;
     if (kernel->insts[access].op == IR_LOAD) {
         uint32_t count;
         const IrValue *users = flow_users(flow, access, &count);
-        bool is_copied = is_cast(kernel, access);
+        bool is_copied = is_cast(kernel, access) && !is_private;
         for (uint32_t i = 0; i < count; i++)
             is_copied &= kernel->insts[users[i]].op == IR_PART ||
                          (kernel->insts[users[i]].op == IR_STORE && is_cast(kernel, users[i]));

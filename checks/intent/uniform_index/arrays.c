@@ -5,6 +5,7 @@
 typedef struct {
     IrValue fill;    // a store at a varying index
     IrValue read;    // the first in a loop with a counter
+    IrValue use;     // as in Suspect
     int64_t element; // that all the reads so far are in
     bool is_read, is_read_elsewhere;
 } ArrayUse;
@@ -25,11 +26,20 @@ static void note_read(const Flow *flow, IrValue read, IrValue pointer, ArrayUse 
     use->element = element;
     if (use->read == IR_NONE && counters[flow->blocks[flow->kernel->insts[read].block].loop])
         use->read = read;
+    // A shader's `out` parameter is a temporary, whose elements are read once as the call returns.
+    uint32_t count = 0;
+    const IrValue *users = object->is_hidden ? flow_users(flow, read, &count) : NULL;
+    if (use->read == IR_NONE && count == 1 && flow->kernel->insts[users[0]].op != IR_PHI &&
+        counters[flow->blocks[flow->kernel->insts[users[0]].block].loop]) {
+        use->read = read;
+        use->use = users[0];
+    }
 }
 
 static bool is_own_array(const Flow *flow, IrValue pointer) {
     const IrObject *object = &flow->kernel->objects[flow->origins[pointer]];
-    return flow->origins[pointer] != 0 && !object->is_hidden &&
+    return flow->origins[pointer] != 0 &&
+           (!object->is_hidden || flow->kernel->source->language == LANGUAGE_GLSL) &&
            (object->space == SPACE_PRIVATE || object->space == SPACE_LOCAL) &&
            object->layout->kind == LAYOUT_ARRAY && object->layout->count != 1 &&
            object->layout->stride != 0;
@@ -61,11 +71,12 @@ void suspect_arrays(const Flow *flow, const FlowInduction *const *counters, GArr
         const ArrayUse *use = &uses[region];
         if (use->fill == IR_NONE || use->read == IR_NONE || use->is_read_elsewhere)
             continue;
-        FlowLoopId loop = flow->blocks[kernel->insts[use->read].block].loop;
+        FlowLoopId loop = flow->blocks[kernel->insts[use->use ?: use->read].block].loop;
         // Beside its fill, a read of the first element takes a reference or a broadcast.
         if (flow->blocks[kernel->insts[use->fill].block].loop == loop)
             continue;
-        Suspect suspect = {SHAPE_ONE_OF_MANY, use->read, counters[loop], use->fill, READING_NONE};
+        Suspect suspect = {SHAPE_ONE_OF_MANY, use->read,    counters[loop],
+                           use->fill,         READING_NONE, use->use};
         g_array_append_val(suspects, suspect);
     }
 }

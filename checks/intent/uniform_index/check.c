@@ -116,17 +116,24 @@ static void confirm(const CheckContext *context, Finding *finding, const Suspect
 // A misplaced store leaves elements unset, and makes items collide.
 static void report(CheckContext *context, const Suspect *suspect, const Sighting *sighting) {
     const IrKernel *kernel = context->kernel;
-    g_autofree char *name = access_name(context->flow, ir_arg(kernel, suspect->access, 0));
+    IrValue pointer = ir_arg(kernel, suspect->access, 0);
+    g_autofree char *own = access_name(context->flow, pointer);
+    g_autofree char *name = kernel->objects[context->flow->origins[pointer]].is_hidden &&
+                                    suspect->shape == SHAPE_ONE_OF_MANY
+                                ? g_strdup("a helper's array")
+                                : g_strdup_printf("'%s'", own);
+    Position at = suspect->use != IR_NONE ? check_position(context, suspect->use, NULL)
+                                          : access_position(context, suspect->access);
     Severity severity = suspect->reading == READING_NONE ? SEVERITY_WARNING : SEVERITY_NOTE;
     Finding *finding =
-        check_report(context, severity, access_position(context, suspect->access), "%s '%s'%s",
-                     wordings[suspect->shape].before, name, wordings[suspect->shape].after);
+        check_report(context, severity, at, "%s %s%s", wordings[suspect->shape].before, name,
+                     wordings[suspect->shape].after);
     finding->verdict = VERDICT_UNCONFIRMED;
     if (suspect->counter != NULL)
         finding_relate(finding, check_position(context, suspect->counter->test, NULL),
                        "the index does not follow this loop");
     if (suspect->other != IR_NONE)
-        finding_relate(finding, access_position(context, suspect->other), "'%s' is filled here",
+        finding_relate(finding, access_position(context, suspect->other), "%s is filled here",
                        name);
     check_relate_calls(context, finding, suspect->access);
     finding_help(finding, "%s", wordings[suspect->shape].help);

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t first_counter, counter;
     bool is_inside, has_accessed; // the loop; in this iteration
     uint64_t executions;
+    Access copied; // for a suspect with a `use`
 } Track;
 
 typedef struct {
@@ -88,7 +89,11 @@ static bool observe(void *context, const Sample *sample) {
     Track *track = track_of(watch, sample->item_index);
     if (track == NULL)
         return false;
-    if (sample->inst == watch->suspect->access) {
+    if (sample->inst == watch->suspect->use) {
+        see_iteration(watch, track, &track->copied);
+    } else if (sample->inst == watch->suspect->access && watch->suspect->use != IR_NONE) {
+        track->copied = access_from_sample(watch->kernel, sample);
+    } else if (sample->inst == watch->suspect->access) {
         Access access = access_from_sample(watch->kernel, sample);
         (counter != NULL ? see_iteration : see_item)(watch, track, &access);
     } else if (sample->inst == counter->phi) {
@@ -103,7 +108,7 @@ static bool run_and_watch(CheckContext *context, const Launch *launch, Watch *wa
                           Sighting *sighting) {
     const Suspect *suspect = watch->suspect;
     g_autofree bool *watched = g_new0(bool, context->kernel->inst_count);
-    watched[suspect->access] = true;
+    watched[suspect->access] = watched[suspect->use] = true;
     if (suspect->counter != NULL)
         watched[suspect->counter->phi] = watched[suspect->counter->test] = true;
     g_autoptr(GHashTable) tracks = g_hash_table_new_full(NULL, NULL, NULL, g_free);

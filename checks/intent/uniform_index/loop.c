@@ -88,7 +88,7 @@ const RegionUse *loop_region_use(const Loop *loop, IrValue access) {
 }
 
 void loop_suspect(const Loop *loop, Shape shape, IrValue access) {
-    Suspect suspect = {shape, access, loop->counter, IR_NONE, READING_NONE};
+    Suspect suspect = {shape, access, loop->counter, IR_NONE, READING_NONE, IR_NONE};
     g_array_append_val(loop->suspects, suspect);
 }
 

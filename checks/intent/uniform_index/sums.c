@@ -336,7 +336,7 @@ static Reading reading_of(const Sum *sum, unsigned index) {
 // Suspects the first of the reads that are hardest to explain.
 static void judge(const Sum *sum) {
     const Loop *loop = sum->loop;
-    Suspect worst = {SHAPE_SUMMED, IR_NONE, loop->counter, IR_NONE, READING_CERTAIN};
+    Suspect worst = {SHAPE_SUMMED, IR_NONE, loop->counter, IR_NONE, READING_CERTAIN, IR_NONE};
     for (unsigned i = 0; i < sum->read_count && worst.reading != READING_NONE; i++) {
         IrValue read = sum->reads[i].inst;
         Reading reading = reading_of(sum, i);

@@ -33,6 +33,7 @@ typedef struct {
     const FlowInduction *counter; // of the loop; may be NULL for SHAPE_SHARED
     IrValue other;                // the store that fills the array, for SHAPE_ONE_OF_MANY
     Reading reading;
+    IrValue use; // where the loop takes the element, if `access` copied it out of a call before
 } Suspect;
 
 // How one loop uses one region of memory.

@@ -8,5 +8,5 @@ void main() {
     uint me = gl_LocalInvocationID.x;
     line[me] = values[gl_GlobalInvocationID.x];
     barrier();
-    values[gl_GlobalInvocationID.x] -= line[max(me - 1u, 0u)]; // expect: warning[out-of-bounds] confirmed
+    values[gl_GlobalInvocationID.x] -= line[max(me - 1u, 0u)]; // expect: warning[index-overflow] confirmed
 }

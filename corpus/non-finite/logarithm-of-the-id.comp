@@ -1,0 +1,9 @@
+#version 450
+layout(local_size_x = 32) in;
+layout(binding = 0) readonly buffer In { float src[]; };
+layout(binding = 1) writeonly buffer Out { float dst[]; };
+
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    dst[id] = src[id] + log2(float(id)); // expect: warning[non-finite] confirmed
+}

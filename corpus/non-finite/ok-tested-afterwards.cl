@@ -1,0 +1,7 @@
+// kcheck: launch --global-size 4 --buffer in=4:2,1,-1,3
+__kernel void logarithms(__global const float *in, __global float *out)
+{
+    int i = get_global_id(0);
+    float level = log(in[i]);
+    out[i] = isnan(level) ? 0 : level;
+}

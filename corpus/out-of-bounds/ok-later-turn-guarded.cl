@@ -1,0 +1,11 @@
+__kernel void sum_of_four(__global const float *in, __global float *out, int count)
+{
+    int id = get_global_id(0), stride = get_global_size(0);
+    if (id >= count)
+        return;
+    float sum = 0;
+    for (int k = 0; k < 4; k++)
+        if (id + k * stride < count)
+            sum += in[id + k * stride];
+    out[id] = sum;
+}

@@ -226,6 +226,11 @@ typedef struct {
 void model_find_overruns(Model *model);
 
 // widths.c
+enum {
+    MOST_IN_24_BITS = (1 << 24) - 1,
+};
+
+bool multiplies_24_bits(const IrKernel *kernel, const IrInst *inst); // mul24 or mad24
 void model_find_widths(Model *model);
 
 // names.c, the only place where a name bears on a finding.

@@ -2,11 +2,7 @@
 #include "analyzer/inputs/scalars.h"
 #include "analyzer/model/model.h"
 
-enum {
-    MOST_IN_24_BITS = (1 << 24) - 1,
-};
-
-static bool multiplies_24_bits(const IrKernel *kernel, const IrInst *inst) {
+bool multiplies_24_bits(const IrKernel *kernel, const IrInst *inst) {
     const char *spelling = kernel->sites[inst->site].spelling;
     return inst->op == IR_MUL && (inst->flags & IR_IMPLICIT) && spelling &&
            g_str_has_suffix(spelling, "24");

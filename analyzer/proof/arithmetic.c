@@ -61,6 +61,23 @@ static const Term *subtract(const Operation *op) {
     return term_add(terms, a, -1, b);
 }
 
+static bool fits_24_bits(const Operation *op, const Term *number) {
+    const Term *most = term_number(op->terms, MOST_IN_24_BITS / 2);
+    return require(op->proof, term_add(op->terms, most, -1, number), COST_CLAUSES, REASON_WRAP,
+                   op->value) &&
+           require(op->proof, term_add(op->terms, most, 1, number), COST_CLAUSES, REASON_WRAP,
+                   op->value);
+}
+
+// Some devices cut the operands of mul24.
+static const Term *multiply(const Operation *op) {
+    const IrKernel *kernel = op->proof->kernel;
+    const Term *a = read_bits(op->proof, op->a), *b = read_bits(op->proof, op->b);
+    bool is_exact = !multiplies_24_bits(kernel, &kernel->insts[op->value]) ||
+                    (fits_24_bits(op, a) && fits_24_bits(op, b));
+    return is_exact ? term_multiply(op->terms, a, b) : NULL;
+}
+
 static const Term *divide(const Operation *op, IrOp kind) {
     Terms *terms = op->terms;
     bool is_signed = kind != IR_UDIV && kind != IR_UREM;
@@ -265,7 +282,7 @@ static const Term *on_integers(const Operation *op, IrOp kind) {
     case IR_SUB:
         return subtract(op);
     case IR_MUL:
-        return term_multiply(terms, read_bits(proof, op->a), read_bits(proof, op->b));
+        return multiply(op);
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:

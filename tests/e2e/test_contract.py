@@ -137,6 +137,12 @@ def test_an_index_that_could_wrap_gets_a_clause(kcheck):
     assert "data-race" not in contract(kcheck, code, "--global-size", 65537)["proved"]
 
 
+def test_mul24_is_proved_only_for_operands_that_fit(kcheck):
+    code = body("out[mul24(id, 2)] = id;")
+    assert "data-race" in contract(kcheck, code, "--global-size", 2 ** 23)["proved"]
+    assert "data-race" not in contract(kcheck, code, "--global-size", 2 ** 25)["proved"]
+
+
 def test_what_stands_in_the_way_is_named(kcheck):
     (kcheck.folder / "k.cl").write_text(body("for (int i = 0; i < n; i++) {\n id += in[i];\n"
                                              "out[id] = 1; }"))

@@ -54,7 +54,8 @@ static void address_modes(G_GNUC_UNUSED void **state) {
     assert_true(sample(&row, SAMPLER_NORMALIZED | SAMPLER_MIRRORED_REPEAT, 1.3F, 0, 0) == 2);
     assert_true(sample(&row, SAMPLER_NORMALIZED | SAMPLER_REPEAT, NAN, 0, 0) == 0);
     row.language = LANGUAGE_GLSL;
-    assert_true(sample(&row, SAMPLER_NEAREST, 4, 0, 0) == 0);
+    assert_true(sample(&row, SAMPLER_NEAREST, 4, 0, 0) == -1);
+    assert_int_equal(row.texel[0], 0);
 }
 
 static void linear_filtering(G_GNUC_UNUSED void **state) {

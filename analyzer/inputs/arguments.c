@@ -112,13 +112,24 @@ static void add_constant(GPtrArray *arguments, const Launch *launch, const IrKer
     add(arguments, "--spec", g_string_free(text, FALSE));
 }
 
+static char *spell_marks(const Marks *marks) {
+    GString *text = g_string_new(NULL);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    for (unsigned i = 0; i < marks->count; i++)
+        g_string_append_printf(text, "%s%s", i ? "," : "",
+                               g_ascii_dtostr(number, sizeof number, marks->values[i]));
+    return g_string_free(text, FALSE);
+}
+
 GPtrArray *launch_arguments(const Launch *launch, const IrKernel *kernel) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     add(arguments, "--kernel", g_strdup(kernel->name));
     add_sizes(arguments, launch, kernel);
     if (launch->seed)
         add(arguments, "--seed", g_strdup_printf("%" PRIu64, launch->seed));
-    if (launch->fill_stated || launch->fill != FILL_SMALL)
+    if (launch->marks.count > 0)
+        add(arguments, "--fill", spell_marks(&launch->marks));
+    else if (launch->fill_stated || launch->fill != FILL_SMALL)
         add(arguments, "--fill", g_strdup(fill_name(launch->fill)));
     for (guint i = 0; i < launch->options->len; i++)
         g_ptr_array_add(arguments, g_strdup(launch->options->pdata[i]));

@@ -81,9 +81,23 @@ static bool parse_fill(const char *value, Fill *fill, GError **error) {
     return INPUT_ERROR(error, "the fills are small, zero, one, ramp, mixed and wide");
 }
 
+static bool parse_marks(const char *value, Marks *marks) {
+    g_auto(GStrv) words = g_strsplit(value, ",", LAUNCH_MAX_MARKS);
+    Marks read = {0};
+    for (char *end; words[read.count]; read.count++) {
+        read.values[read.count] = g_ascii_strtod(words[read.count], &end);
+        if (*end || end == words[read.count])
+            return false;
+    }
+    *marks = read;
+    return read.count > 0;
+}
+
 static bool set_fill(Launch *launch, const char *value, GError **error) {
     launch->fill_stated = true;
-    return parse_fill(value, &launch->fill, error);
+    launch->fill = FILL_SMALL;
+    launch->marks.count = 0;
+    return parse_marks(value, &launch->marks) || parse_fill(value, &launch->fill, error);
 }
 
 static bool set_object_fill(Launch *launch, const IrKernel *kernel, const char *name,

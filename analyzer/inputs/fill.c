@@ -3,6 +3,7 @@
 #include "analyzer/inputs/scalars.h"
 #include "analyzer/inputs/shape.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const fill_names[FILL_COUNT] = {"small", "zero", "one", "ramp", "mixed", "wide"};
@@ -24,6 +25,7 @@ bool fill_from_name(const char *name, Fill *fill) {
 typedef struct {
     const Launch *launch;
     Fill fill;
+    const Marks *marks;  // or NULL
     uint64_t key;        // of the seed and the object
     uint64_t ramp_start; // an array of unknown length counts from its own first byte
     bool normalized;     // the integers stand for fractions
@@ -89,11 +91,20 @@ static uint64_t make_reference(const Launch *launch, const IrLayout *scalar, uin
     return ir_pointer((IrObjectId)((first + random % slots) * kinds + kind), 0);
 }
 
+static uint64_t make_mark(const Marks *marks, const IrLayout *scalar, uint64_t random) {
+    double mark = marks->values[(random >> 32) % marks->count];
+    if (ir_type_is_float(scalar->scalar))
+        return ir_float_bits(scalar->scalar, mark);
+    return scalar->is_bool ? mark != 0 : fabs(mark) < 0x1p63 ? (uint64_t)(int64_t)mark : 0;
+}
+
 static uint64_t make_scalar(const Filler *filler, const IrLayout *scalar, uint64_t random,
                             uint64_t index) {
     Fill fill = filler->fill;
     if (scalar->scalar == IR_PTR)
         return make_reference(filler->launch, scalar, random);
+    if (filler->marks)
+        return make_mark(filler->marks, scalar, random);
     if (ir_type_is_float(scalar->scalar))
         return make_float(fill, scalar->scalar, random, index);
     if (filler->normalized && fill == FILL_ONE)
@@ -130,7 +141,8 @@ static void fill_run(void *context, const ScalarRun *run) {
     uint64_t index = filler->fill == FILL_RAMP ? (run->offset - origin) / run->stride : 0;
     bool is_inside = run->offset >= filler->low &&
                      run->offset + (run->count - 1) * run->stride + scalar->size <= high;
-    if (is_inside && scalar->size == sizeof(uint32_t) && !scalar->is_bool && !filler->normalized) {
+    if (is_inside && scalar->size == sizeof(uint32_t) && !scalar->is_bool && !filler->normalized &&
+        !filler->marks) {
         fill_words(filler, run, index);
         return;
     }
@@ -180,8 +192,10 @@ static bool is_covered(const GArray *patches, uint64_t offset, size_t size) {
 
 static void fill_object(Filler *filler, const IrKernel *kernel, const LaunchObject *entry) {
     const IrObject *object = &kernel->objects[entry->typed_by];
-    if (entry->has_fill)
+    if (entry->has_fill) {
         filler->fill = entry->fill;
+        filler->marks = NULL;
+    }
     if (object->space == SPACE_IMAGE) {
         TexelStorage texel = shape_storage(&entry->image);
         filler->normalized = texel.normalized;
@@ -208,6 +222,7 @@ void launch_read(const Launch *launch, const IrKernel *kernel, IrObjectId object
         object = launch->objects[object].storage;
     Filler filler = {.launch = launch,
                      .fill = launch->fill,
+                     .marks = launch->marks.count ? &launch->marks : NULL,
                      .key = scramble(scramble(launch->seed + 1) + object),
                      .low = offset,
                      .size = size,

@@ -8,6 +8,7 @@
 enum {
     LAUNCH_MAX_GROUP_SIZE = 4096,
     LAUNCH_MAX_CHOSEN = 16,
+    LAUNCH_MAX_MARKS = 4,
     LAUNCH_USUAL_SUBGROUP_SIZE = 32,
 };
 
@@ -22,6 +23,12 @@ typedef enum {
     FILL_WIDE,  // any integer; floats of either sign up to 1000
     FILL_COUNT,
 } Fill;
+
+// If there are any, each scalar that the launch's fill would make up is one of these instead.
+typedef struct {
+    double values[LAUNCH_MAX_MARKS];
+    uint64_t count;
+} Marks;
 
 typedef struct {
     uint64_t offset;
@@ -64,6 +71,7 @@ typedef struct {
     unsigned chosen_count;
     uint64_t seed;
     Fill fill;
+    Marks marks;
     bool fill_stated;
     uint32_t object_count;
     LaunchObject *objects; // by IrObjectId; views of one binding use their `storage`'s entry

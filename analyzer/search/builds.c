@@ -29,8 +29,12 @@ Search *search_new(const SearchOptions *asked, GError **error) {
     own.has_stated_group = build.group_size[0] != 0;
     g_autoptr(GError) refusal = NULL;
     Search *search = search_open(options, &build, &refusal);
-    if (search && search->build.kernel->wants_group_size) {
-        guess_group_size(&search->build, build.group_size);
+    bool keeps_defaults = search && search->given->global_stated && build.open_constants &&
+                          search->build.kernel->constant_count > 0;
+    if (search && (search->build.kernel->wants_group_size || keeps_defaults)) {
+        if (search->build.kernel->wants_group_size)
+            guess_group_size(&search->build, build.group_size);
+        build.open_constants &= !keeps_defaults;
         search_free(search);
         return search_open(options, &build, error);
     }
@@ -114,7 +118,8 @@ static Search *try_constant(Search *search, unsigned index, uint64_t bits, int64
     return NULL;
 }
 
-// A constant is tried at twice and half its value, and at the values of its neighbours.
+// A constant is tried at twice and half its value, and at the values of its neighbours. In a stated
+// launch it keeps its default, as it would on a device.
 static Search *find_better(Search *search, unsigned *rebuilds, int64_t *steps_left) {
     const IrKernel *kernel = search->build.kernel;
     const uint32_t *size = kernel->required_size;
@@ -125,7 +130,8 @@ static Search *find_better(Search *search, unsigned *rebuilds, int64_t *steps_le
             uint64_t values[] = {2 * own, own / 2, size[0], LAUNCH_USUAL_SUBGROUP_SIZE};
             uint64_t bits = turn < 4 ? values[turn] : kernel->constants[turn - 4].bits;
             bool is_new = is_folded(constant) && bits > 0 && bits != own &&
-                          !(constant->sides && search->options.has_stated_group);
+                          !(constant->sides ? search->options.has_stated_group
+                                            : search->given->global_stated);
             for (unsigned earlier = 0; earlier < turn; earlier++)
                 is_new &=
                     bits != (earlier < 4 ? values[earlier] : kernel->constants[earlier - 4].bits);

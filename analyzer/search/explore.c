@@ -43,6 +43,7 @@ static bool is_kept(const Search *search, const Promise *promise) {
         return is_way_taken(search, promise->block, promise->arm);
     for (guint i = 0; i < search->trials->len && !promise->aim; i++)
         if (trial_at(search, i)->run->block_visits[promise->block] > 0 &&
+            (promise->kind != PROMISE_TWICE || trial_at(search, i)->run->status == RUN_FINISHED) &&
             term_value(promise->condition, &trial_at(search, i)->plan.point))
             return true;
     return promise->kind >= WISH_ENOUGH;
@@ -89,14 +90,33 @@ static bool plan_for(Search *search, const Promise *promise, const GPtrArray *ex
     return promise->kind == PROMISE_END && !promise->aim && plan_reach_far(search, plan, musts);
 }
 
-static bool shows_more(const Search *search, const Trial *trial) {
+// The first way out of a branch that only this trial takes. Its `inst` is IR_NONE if there is none.
+static Promise new_way(const Search *search, const Trial *trial) {
     const IrKernel *kernel = search->build.kernel;
-    for (IrBlockId from = 0; from < kernel->block_count; from++)
-        for (uint32_t i = 0; i < kernel->blocks[from].successor_count; i++)
-            if (run_takes_way(kernel, trial->run, from, kernel->blocks[from].successors[i]) &&
-                !is_way_taken(search, from, kernel->blocks[from].successors[i]))
-                return true;
-    return false;
+    for (IrBlockId from = 0; from < kernel->block_count; from++) {
+        for (uint32_t i = 0; i < kernel->blocks[from].successor_count; i++) {
+            IrBlockId arm = kernel->blocks[from].successors[i];
+            if (run_takes_way(kernel, trial->run, from, arm) && !is_way_taken(search, from, arm))
+                return (Promise){PROMISE_ARM, term_number(search->model->terms, 1),
+                                 NULL,        ir_terminator(kernel, from),
+                                 from,        arm};
+        }
+    }
+    return (Promise){0};
+}
+
+static bool shows_more(const Search *search, const Trial *trial) {
+    return new_way(search, trial).inst != IR_NONE;
+}
+
+// Such data are there to take that way, so a launch that leaves it untaken avoids nothing.
+static void keep_for_new_way(Search *search, const Plan *plan) {
+    Trial *trial = search_try(search, plan);
+    if (trial)
+        trial->promise = new_way(search, trial);
+    if (trial && trial->promise.inst != IR_NONE)
+        keep(search, g_steal_pointer(&trial));
+    g_clear_pointer(&trial, trial_free);
 }
 
 // One run may keep many promises. If it shows a fault, the first must bear that alone.
@@ -104,7 +124,7 @@ static void pursue(Search *search, guint index) {
     const GArray *promises = search->model->promises;
     const Promise *promise = &g_array_index(promises, Promise, index);
     g_autoptr(GPtrArray) extras = g_ptr_array_new();
-    for (guint i = index + 1; i < promises->len && !promise->aim; i++) {
+    for (guint i = index + 1; i < promises->len && !promise->aim && !search->is_frugal; i++) {
         const Promise *other = &g_array_index(promises, Promise, i);
         if (!other->aim && other->condition->symbols && !is_kept(search, other))
             g_ptr_array_add(extras, (void *)other->condition);
@@ -170,18 +190,44 @@ static bool data_could_steer(const Search *search) {
     return false;
 }
 
-// Where the first data kept a run from ending, those that are least like them come first.
+// Data steer only the code that a launch gets to.
+static const Trial *widest_trial(const Search *search) {
+    const Trial *widest = NULL;
+    uint32_t most = 0;
+    for (guint i = 0; i < search->trials->len; i++) {
+        uint32_t visited = 0;
+        for (IrBlockId block = 0; block < search->build.kernel->block_count; block++)
+            visited += trial_at(search, i)->run->block_visits[block] > 0;
+        if (!widest || visited > 2 * most) {
+            widest = trial_at(search, i);
+            most = visited;
+        }
+    }
+    return widest;
+}
+
+// Where the first data kept a run from ending, those that are least like them come first, and all
+// share the steps of one run.
 static void vary_data(Search *search) {
     static const Fill fills[] = {FILL_MIXED, FILL_ZERO, FILL_WIDE, FILL_RAMP, FILL_ONE};
-    bool is_endless = trial_at(search, 0)->run->status == RUN_OUT_OF_STEPS;
+    const Trial *base = widest_trial(search);
+    bool is_endless = base->run->status == RUN_OUT_OF_STEPS;
+    if (is_endless)
+        search->steps_left = MAX(search->steps_left, (int64_t)search->limits.max_steps);
     for (unsigned i = 0; i < G_N_ELEMENTS(fills) && !search->given->fill_stated &&
                          !is_spent(search) && data_could_steer(search);
          i++) {
-        Plan plan = trial_at(search, 0)->plan;
+        Plan plan = base->plan;
+        plan.is_far |= is_endless && !search->given->global_stated;
         plan.fill = fills[is_endless ? G_N_ELEMENTS(fills) - 1 - i : i];
+        uint64_t steps = search->limits.max_steps;
+        search->limits.max_steps = is_endless ? steps / G_N_ELEMENTS(fills) + 1 : steps;
         Trial *trial = search_try(search, &plan);
-        if (trial)
+        search->limits.max_steps = steps;
+        if (trial) {
+            trial->promise = base->promise;
             keep(search, trial);
+        }
     }
 }
 
@@ -208,11 +254,30 @@ static void plant_sentinels(Search *search) {
              i++, runs++) {
             Plan plan = base->plan;
             plan.sentinel = sentinels[i];
-            Trial *trial = search_try(search, &plan);
-            if (trial && shows_more(search, trial))
-                keep(search, g_steal_pointer(&trial));
-            g_clear_pointer(&trial, trial_free);
+            keep_for_new_way(search, &plan);
         }
+    }
+}
+
+// Some ways open only where neighbours hold the source's own constants, or all data hold one.
+static void scatter_marks(Search *search) {
+    const Model *model = search->model;
+    SymbolSet data = model->data & model->free;
+    Marks marks = {0};
+    for (IrValue value = 1; value < model->kernel->inst_count; value++)
+        marks_add(model, value, &marks);
+    for (unsigned i = marks.count < 2;
+         i <= marks.count && model->cooperates && !search->given->fill_stated &&
+         !is_spent(search) && has_untaken_way(search, data);
+         i++) {
+        Plan plan = widest_trial(search)->plan;
+        // Under a stride of 0, neighbours would read one and the same datum.
+        FOR_EACH_SYMBOL (symbol, model->scaling & plan.pinned)
+            if (plan.point.values[symbol] == 0)
+                plan = plan_first(search);
+        plan.is_far = !search->given->global_stated;
+        plan.marks = i == 0 ? marks : (Marks){{marks.values[i - 1]}, 1};
+        keep_for_new_way(search, &plan);
     }
 }
 
@@ -249,8 +314,9 @@ static void steer(Search *search, IrBlockId from, unsigned *runs) {
     }
 }
 
-// A run that cannot finish shows little. Shorter loops and fewer groups may let it.
-static void run_likeliest(Search *search) {
+// A run that cannot finish shows little. Shorter loops and fewer groups may let it. If the long run
+// has a fault of its own, it is given back: to settle that may take all the steps.
+static Trial *run_likeliest(Search *search) {
     Plan plan = plan_first(search);
     Trial *trial = search_try(search, &plan);
     search->is_frugal = trial->run->status == RUN_OUT_OF_STEPS &&
@@ -259,12 +325,17 @@ static void run_likeliest(Search *search) {
     Trial *shorter = search->is_frugal ? search_try(search, &plan) : NULL;
     if (shorter && shorter->run->status == RUN_FINISHED) {
         keep(search, g_steal_pointer(&shorter));
-        if (!has_new_fault(search, trial))
-            g_clear_pointer(&trial, trial_free);
+        return trial;
     }
-    if (trial)
-        keep(search, trial);
+    keep(search, trial);
     g_clear_pointer(&shorter, trial_free);
+    return NULL;
+}
+
+static void keep_if_faulty(Search *search, Trial *trial) {
+    if (trial && has_new_fault(search, trial))
+        keep(search, g_steal_pointer(&trial));
+    g_clear_pointer(&trial, trial_free);
 }
 
 // A stated launch that is too large to run whole is judged by its contract. The groups that break
@@ -290,21 +361,23 @@ static void run_stated_size(Search *search) {
         !(model->data & ~model->free);
     int64_t steps = search->steps_left;
     if (!is_huge)
-        run_likeliest(search);
+        keep_if_faulty(search, run_likeliest(search));
     if (!is_huge && trial_at(search, 0)->run->status == RUN_FINISHED)
         return;
     choose_groups(search);
     search->steps_left = steps / (is_huge ? 1 : SHARE_AFTER_WHOLE);
     g_hash_table_remove_all(search->tried);
-    run_likeliest(search);
+    keep_if_faulty(search, run_likeliest(search));
 }
 
 void explore(Search *search) {
+    Trial *longer = NULL;
     if (search->given->global_stated && search->given->chosen_count == 0)
         run_stated_size(search);
     else
-        run_likeliest(search);
+        longer = run_likeliest(search);
     pursue_promises(search, false);
+    keep_if_faulty(search, longer);
     vary_data(search);
     pursue_promises(search, true);
     unsigned runs = 0;
@@ -313,4 +386,7 @@ void explore(Search *search) {
         if (untaken_way(search, block))
             steer(search, block, &runs);
     plant_sentinels(search);
+    // One group at a time costs little, so this has steps of its own.
+    search->steps_left = MAX(search->steps_left, 2 * (int64_t)search->limits.max_steps);
+    scatter_marks(search);
 }

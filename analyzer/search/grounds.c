@@ -333,9 +333,27 @@ static SymbolSet steering_symbols(const Model *model) {
     return symbols | GEOMETRY;
 }
 
+static SymbolSet named_outside_data(const Model *model, const Term *term) {
+    if (!term || term->kind == TERM_DATA ||
+        (term->kind == TERM_UNKNOWN && is_by_data(model, model->rests[term->number])))
+        return 0;
+    SymbolSet symbols = term_is_leaf(term) ? term->symbols : 0;
+    for (unsigned i = 0; i < term->count && !term_is_leaf(term); i++)
+        symbols |= named_outside_data(model, term_operand(term, i));
+    return symbols;
+}
+
+static SymbolSet tested_on_way(const Model *model, IrValue inst) {
+    SymbolSet symbols = GEOMETRY;
+    for (IrBlockId at = model->guarded[model->kernel->insts[inst].block]; at;
+         at = model->guarded[model->flow->blocks[at].dominator])
+        symbols |= named_outside_data(model, model->gates[at]);
+    return symbols;
+}
+
 static Grounds find_grounds(Model *model, const Event *event) {
     const IrKernel *kernel = model->kernel;
-    Grounds grounds = {place_of(model, event->inst), way_to(model, event->inst), false, false};
+    Grounds grounds = {place_of(model, event->inst), way_to(model, event->inst), 0, false, false};
     bool by_data = is_by_data(model, grounds.place | counted_by(model, event->inst));
     switch (event->kind) {
     case EVENT_OUT_OF_BOUNDS:
@@ -387,6 +405,10 @@ static Grounds find_grounds(Model *model, const Event *event) {
     }
     grounds.place &= model->free & ~model->data & ~model->folded;
     grounds.way &= model->free & ~model->data & ~model->folded;
+    grounds.direct = grounds.place | grounds.way;
+    if (event->kind == EVENT_RACE && event->same_group && !by_data)
+        grounds.direct &=
+            grounds.place | tested_on_way(model, event->inst) | tested_on_way(model, event->other);
     return grounds;
 }
 

@@ -55,6 +55,8 @@ enum {
 };
 
 unsigned sentinels_of(Model *model, IrValue comparison, Sentinel found[MAX_SENTINELS]);
+// Adds the constant that the comparison holds made-up data against, wherever they have been since.
+void marks_add(const Model *model, IrValue comparison, Marks *marks);
 void sentinel_plant(const Model *model, const Plan *plan, Launch *launch);
 
 // explore.c

@@ -151,7 +151,7 @@ Plan plan_first(Search *search) {
         search->gates = list_gates(model);
         search->failures = g_hash_table_new(NULL, NULL);
     }
-    Plan plan = {.point = model->fixed, .fill = search->given->fill};
+    Plan plan = {.point = model->fixed, .fill = search->given->fill, .marks = search->given->marks};
     SymbolSet offsets = model->placing & ~model->scaling;
     FOR_EACH_SYMBOL (symbol, model->free & ~model->constants & ~model->floats & ~model->data) {
         FlowRange range = symbol_range(model, symbol);
@@ -229,6 +229,7 @@ static void clear_counters(const Model *model, Launch *launch) {
 void plan_apply(const Model *model, const Plan *plan, Launch *launch) {
     const int64_t *values = plan->point.values;
     launch->fill = plan->fill;
+    launch->marks = plan->marks;
     launch->subgroup_size = (uint32_t)values[SYMBOL_SUBGROUP_SIZE];
     for (unsigned d = 0; d < 3; d++) {
         launch->local_size[d] = (uint32_t)values[SYMBOL_LOCAL_SIZE + d];

@@ -130,6 +130,7 @@ Trial *search_try(Search *search, const Plan *plan) {
     uint64_t data[] = {plan->fill, plan->aim ? plan->aim->id : 0, plan->sentinel.load,
                        plan->sentinel.bits};
     g_byte_array_append(key, (const uint8_t *)data, sizeof data);
+    g_byte_array_append(key, (const uint8_t *)&plan->marks, sizeof plan->marks);
     if (!g_hash_table_add(search->tried, g_byte_array_free_to_bytes(key)))
         return NULL;
     Trial *trial = trial_new(search, plan);

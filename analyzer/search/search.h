@@ -20,6 +20,7 @@ typedef struct {
     Point point;
     SymbolSet pinned; // values that a run has shown to matter
     Fill fill;
+    Marks marks;
     bool is_far; // it is too large to run whole, so only the first group and that of `far_item` run
     uint64_t far_item[3];
     const Term *aim; // the data that it reads first are the point's SYMBOL_OTHER_DATA; or NULL
@@ -30,8 +31,9 @@ typedef struct {
     Launch *launch;
     Run *run;
     Plan plan;
-    Promise promise; // that it was made to keep; the first trial's has no condition
-    bool is_settled; // every other launch that might avoid its faults was tried
+    Promise promise;  // that it was made to keep; the first trial's has no condition
+    bool is_settled;  // every other launch that might avoid its faults was tried
+    SymbolSet varied; // or at least those that differ in these symbols
 } Trial;
 
 typedef struct {
@@ -120,6 +122,7 @@ void trial_free(Trial *trial);
 typedef struct {
     SymbolSet place;   // the made-up values behind its addresses or operands
     SymbolSet way;     // and those behind the way there
+    SymbolSet direct;  // of both, those that do not merely choose which data are read
     bool is_by_chance; // data choose the place, so a smaller launch may merely miss it
     bool blames_input; // data with some invariant would avoid it, or a length that nobody gave
 } Grounds;

@@ -1,4 +1,4 @@
-// Floats that the source compares its data with. Made-up data seldom equal one, or lie beyond it.
+// Numbers that the source compares its data with. Made-up data seldom equal one, or lie beyond it.
 #include "analyzer/ir/ops/math.h"
 #include "analyzer/search/parts.h"
 
@@ -42,6 +42,25 @@ unsigned sentinels_of(Model *model, IrValue comparison, Sentinel found[MAX_SENTI
         return op == IR_FLT || op == IR_FLE ? 2 : 1;
     }
     return 0;
+}
+
+void marks_add(const Model *model, IrValue comparison, Marks *marks) {
+    const IrKernel *kernel = model->kernel;
+    IrOp op = kernel->insts[comparison].op;
+    bool of_floats = op >= IR_FEQ && op <= IR_FLE;
+    for (unsigned side = 0; (of_floats || op == IR_EQ || op == IR_NE) && side < 2; side++) {
+        const IrInst *mark = &kernel->insts[ir_arg(kernel, comparison, !side)];
+        if (mark->op != IR_CONST || mark->type == IR_PTR ||
+            !(model->flows[ir_arg(kernel, comparison, side)] & model->data & model->free))
+            continue;
+        double value = of_floats ? ir_float_value(mark->type, mark->imm)
+                                 : (double)ir_signed(mark->type, mark->imm);
+        bool is_new = marks->count < LAUNCH_MAX_MARKS;
+        for (unsigned i = 0; i < marks->count; i++)
+            is_new &= marks->values[i] != value;
+        if (is_new)
+            marks->values[marks->count++] = value;
+    }
 }
 
 static const Term *at_turn(void *context, const Term *leaf) {

@@ -13,6 +13,7 @@ typedef struct {
     unsigned families, events; // an event that devices tolerate counts half
     uint64_t signature;        // of the set of families
     SymbolSet place, way;
+    SymbolSet narrowest; // the fewest symbols that one of them rests on directly
     bool crosses_groups, is_by_chance;
 } Faults;
 
@@ -47,7 +48,9 @@ void remember_faults(Search *search, const Trial *trial) {
 
 bool search_settled(const Search *search, const Trial *trial, const Event *event) {
     const Trial *first = g_hash_table_lookup(search->faults, fault_key(event));
-    return (first ? first : trial)->is_settled;
+    first = first ? first : trial;
+    return first->is_settled ||
+           (first->varied && !(search_grounds(search, event).direct & ~first->varied));
 }
 
 static Faults count_faults(const Search *search, const GArray *events) {
@@ -66,6 +69,8 @@ static Faults count_faults(const Search *search, const GArray *events) {
         faults.events += event->is_tolerated ? 1 : 2;
         faults.place |= grounds.place | (event->kind == EVENT_DIVERGENCE ? grounds.way : 0);
         faults.way |= grounds.way;
+        if (!faults.narrowest || symbols_count(grounds.direct) < symbols_count(faults.narrowest))
+            faults.narrowest = grounds.direct ?: faults.narrowest;
         faults.is_by_chance |= grounds.is_by_chance;
         faults.crosses_groups |= event->kind == EVENT_RACE && !event->same_group;
     }
@@ -318,10 +323,10 @@ static bool try_lessons(Settler *settler) {
     return is_over;
 }
 
-static bool improve(Settler *settler) {
+static bool improve(Settler *settler, SymbolSet all) {
     const Model *model = settler->search->model;
     const Point point = settler->trial->plan.point;
-    SymbolSet place = settler->faults.place, all = place | settler->faults.way;
+    SymbolSet place = settler->faults.place & all;
     SymbolSet integers = all & ~(SymbolSet)GEOMETRY & ~model->floats;
     find_musts(settler);
     FOR_EACH_SYMBOL (groups, all & GROUP_COUNTS)
@@ -371,11 +376,18 @@ void settle(Search *search, Trial **trial) {
     g_autoptr(GPtrArray) musts = g_ptr_array_new();
     Settler settler = {search, *trial, .musts = musts};
     bool is_open = !is_parted(search, *trial);
+    SymbolSet varied = 0;
     while (is_open && !is_spent(&settler)) {
         settler.faults = count_faults(search, settler.trial->run->events);
-        is_open = (settler.faults.place | settler.faults.way) && improve(&settler);
+        SymbolSet all = settler.faults.place | settler.faults.way, few = settler.faults.narrowest;
+        // So that a fault with few ways out is settled even if another uses up the steps.
+        if (few != all && (few & ~varied) && improve(&settler, few))
+            continue;
+        varied = few != all ? few : 0;
+        is_open = all && improve(&settler, all);
     }
     g_hash_table_remove_all(search->tried);
     *trial = settler.trial;
     (*trial)->is_settled = !is_open;
+    (*trial)->varied = varied;
 }

@@ -29,6 +29,10 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "driver/worker/": (PUBLIC, "frontends/", "analyzer/", "checks/", "commands/", "driver/"),
     # libkcheck is loaded into hosts that have their own LLVM, so it only talks to the worker.
     "driver/library/": (PUBLIC, "driver/"),
+    # The layers run inside the host, so they hold nothing of the checker.
+    "recorder/": (),
+    "recorder/opencl/": ("recorder/",),
+    "recorder/vulkan/": ("recorder/",),
     "cli/": (PUBLIC,),
     "examples/": (PUBLIC,),
 }

@@ -72,8 +72,8 @@ static bool check_choice(const Job *job, GError **error) {
 
 static IrBuildOptions build_options(const Job *job, uint32_t index) {
     IrBuildOptions options = {.max_instructions = job->options->max_instructions};
-    launch_stated_group_size(job->source, kernel_function(job->module, index)->name,
-                             job->options->facts, job->options->fact_count, options.group_size);
+    launch_shape_build(job->source, kernel_function(job->module, index)->name, job->options->facts,
+                       job->options->fact_count, &options);
     return options;
 }
 
@@ -110,7 +110,9 @@ static void summarise(const CheckContext *context, KernelSummary *summary) {
         (!finished || stopped->status == RUN_UNSUPPORTED || summary->coverage < GOOD_COVERAGE))
         summary->remark = describe_stop(kernel, stopped);
     if (!summary->remark)
-        summary->remark = g_strdup(context->left_out);
+        summary->remark = g_strdup(context->left_out ?: context->source->too_new);
+    summary->compared = context->is_compared;
+    summary->sees_groups = !kernel->required_size[0] && ir_kernel_sees_groups(kernel);
 }
 
 // A launch that the user spells out runs to its end.
@@ -127,6 +129,8 @@ static bool run_once(const Job *job, Search *search, GError **error) {
     if (!hooks->before(hooks->context, kernel, search->given, &options, error) ||
         !search_run_given(search, &options, error))
         return false;
+    if (search_wanted_descriptors(search))
+        return true;
     const Trial *trial = search->trials->pdata[0];
     if (!hooks->after(hooks->context, kernel, trial, error))
         return false;
@@ -144,15 +148,20 @@ static Search *search_kernel(const Job *job, uint32_t index, GError **error) {
                              .facts = asked->facts,
                              .fact_count = asked->fact_count,
                              .matched = job->matched,
+                             .recorded = asked->recorded,
                              .max_instructions = asked->max_instructions,
                              .max_steps = asked->max_steps,
                              .max_memory = asked->max_memory,
                              .is_single = asked->single_launch != NULL,
                              .never_runs = asked->no_run && !asked->single_launch};
     options.only_builds = asked->take_contract != NULL;
-    Search *search = search_new(&options, error);
-    if (search && !*error)
-        asked->single_launch ? run_once(job, search, error) : search_explore(search, error);
+    Search *search = NULL;
+    do {
+        g_clear_pointer(&search, search_free);
+        search = search_new(&options, error);
+        if (search && !*error)
+            asked->single_launch ? run_once(job, search, error) : search_explore(search, error);
+    } while (search && !*error && (options.descriptor_count = search_wanted_descriptors(search)));
     if (search && !search->model)
         search_make_model(search, NULL);
     return search;

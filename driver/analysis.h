@@ -20,7 +20,8 @@ typedef struct {
     const char *const *specialisations;
     const LaunchFact *facts;
     size_t fact_count;
-    const char *const *checks; // NULL-terminated names of those to run; NULL for all
+    const RecordedLaunch *recorded; // or NULL
+    const char *const *checks;      // NULL-terminated names of those to run; NULL for all
     // If set, a kernel or an argument that this file lacks is no error: its name or its fact's
     // value is added here, to be judged across all files.
     GPtrArray *unmatched;
@@ -40,7 +41,11 @@ typedef struct {
     bool ran;
     double coverage;
     unsigned launches;
-    char *remark; // why it did not run, or what was left out; or NULL
+    unsigned recorded,
+        compared; // how many of a recording's launches were checked, and their results
+    bool sees_groups;
+    bool is_inferred; // although there is a recording; the remark says why
+    char *remark;     // why it did not run, or what was left out; or NULL
 } KernelSummary;
 
 typedef struct {

@@ -38,9 +38,15 @@ find_package(Threads REQUIRED)
 find_package(glslang CONFIG REQUIRED)
 pkg_check_modules(SPIRV_CROSS REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS vendors.cl)
+file(READ vendors.cl bytes HEX)
+string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+file(CONFIGURE OUTPUT generated/vendors.inc CONTENT "\"@bytes@\"" @ONLY)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_library(kcheck_frontends STATIC ${sources})
 target_include_directories(kcheck_frontends SYSTEM PRIVATE ${llvm_includedir})
+target_include_directories(kcheck_frontends PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(kcheck_frontends PRIVATE CLANG_HEADERS="${clang_headers}")
 # Debian builds glslang without run-time type information.
 set_source_files_properties(glslang.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)

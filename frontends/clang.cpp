@@ -59,7 +59,15 @@ class PreparedFiles : public llvm::vfs::ProxyFileSystem {
         : ProxyFileSystem(llvm::vfs::getRealFileSystem()), compilation(compilation) {
     }
     llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override {
+        const Source *source = compilation->source;
+        std::string name = path.str();
+        if (text_on_shelf(source, name.c_str()) || name == VENDOR_HEADER_PATH)
+            return made_up(name, text_include(compilation, name.c_str()));
+        if (text_shelf_has_folder(source, name.c_str()) || name == VENDOR_FOLDER)
+            return made_up(name, nullptr);
         auto real = ProxyFileSystem::status(path);
+        if (text_is_sealed(source) && !is_clangs_own(path) && real && !real->isDirectory())
+            return std::make_error_code(std::errc::no_such_file_or_directory);
         if (!real || real->isDirectory() || is_clangs_own(path))
             return real;
         const SourceFile *file = text_include(compilation, path.str().c_str());
@@ -80,7 +88,21 @@ class PreparedFiles : public llvm::vfs::ProxyFileSystem {
 
   private:
     static bool is_clangs_own(const llvm::Twine &path) {
-        return g_str_has_prefix(path.str().c_str(), CLANG_HEADERS);
+        g_autofree char *canonical = g_canonicalize_filename(path.str().c_str(), nullptr);
+        return g_str_has_prefix(canonical, clang_headers());
+    }
+    // Of a file that need not be on disk, or of a folder if there is no file.
+    static llvm::vfs::Status made_up(const std::string &path, const SourceFile *file) {
+        using llvm::sys::fs::file_type;
+        g_autofree char *canonical = g_canonicalize_filename(path.c_str(), nullptr);
+        return {path,
+                llvm::sys::fs::UniqueID(UINT64_MAX, g_quark_from_string(canonical)),
+                {},
+                0,
+                0,
+                file ? file->size : 0,
+                file ? file_type::regular_file : file_type::directory_file,
+                llvm::sys::fs::all_read};
     }
     Compilation *compilation;
 };
@@ -240,6 +262,7 @@ bool translate(Source *source, llvm::Module &module, GError **error) {
     SPIRV::TranslatorOpts options(version,
                                   {{ExtensionID::SPV_KHR_no_integer_wrap_decoration, true},
                                    {ExtensionID::SPV_KHR_integer_dot_product, true},
+                                   {ExtensionID::SPV_KHR_subgroup_rotate, true},
                                    {ExtensionID::SPV_KHR_bit_instructions, true},
                                    {ExtensionID::SPV_EXT_shader_atomic_float_add, true},
                                    {ExtensionID::SPV_EXT_shader_atomic_float_min_max, true},

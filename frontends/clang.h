@@ -8,6 +8,13 @@ G_BEGIN_DECLS
 
 #include "frontends/text.h"
 
+// Where vendors.h seems to lie.
+#define VENDOR_FOLDER "/<kcheck>"
+#define VENDOR_HEADER_PATH VENDOR_FOLDER "/vendors.h"
+
+// The folder of opencl-c-base.h: beside the program if it is there, and else the installed one.
+const char *clang_headers(void);
+
 // Compiles the source's first file with the NULL-terminated cc1 `arguments`, and gives the source
 // its errors, or its module and facts. False means that Clang or the translator could not work.
 bool clang_compile(Compilation *compilation, const char *const *arguments, GError **error);

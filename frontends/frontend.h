@@ -12,6 +12,8 @@ typedef struct {
     const char *api;              // "vulkan", "opengl", or NULL to go by the text
     const char *const *flags;     // NULL-terminated: "-DX=1", "-UX", "-Idir", "-cl-..."
     const char *const *prepended; // NULL-terminated files that are read first, as by -include
+    const Shelf *shelf;           // or NULL
+    const char *compiler;         // a command that builds SPIR-V in place of ours; or NULL
     // How a target differs from a device with every feature. Each list is NULL-terminated or NULL.
     const char *const *absent_macros;   // of features that it lacks
     const char *const *unlisted_macros; // of other extensions that it does not have

@@ -14,8 +14,6 @@ static const char *const fixed_arguments[] = {
     "-finclude-default-header",
     "-nostdsysteminc",
     "-nobuiltininc",
-    "-internal-isystem",
-    CLANG_HEADERS,
     // The code stays as it was written.
     "-O0",
     "-disable-llvm-passes",
@@ -32,6 +30,9 @@ static const char *const fixed_arguments[] = {
     "-cl-kernel-arg-info",
     "-fno-spell-checking",
     "-w",
+    // Qualcomm's "half" and "full" subgroups have 64 and 128 work-items.
+    ("-Dqcom_reqd_sub_group_size(size)="
+     "intel_reqd_sub_group_size(__builtin_constant_p(0) ? ((size)[0] == 'h' ? 64 : 128) : 0)"),
     NULL,
 };
 
@@ -42,6 +43,21 @@ static const char *const meaningful_options[] = {
     "-cl-finite-math-only",
     NULL,
 };
+
+static const char vendor_header[] =
+#include "vendors.inc"
+    ;
+
+const char *clang_headers(void) {
+    static char *folder;
+    if (!folder) {
+        g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+        g_autofree char *beside = text_path_beside(program ?: "", "include/opencl-c-base.h");
+        folder = g_file_test(beside, G_FILE_TEST_EXISTS) ? g_path_get_dirname(beside)
+                                                         : g_strdup(CLANG_HEADERS);
+    }
+    return folder;
+}
 
 static const char standard_option[] = "-cl-std=";
 
@@ -66,6 +82,7 @@ static bool requested_version(const FrontendInput *input, unsigned *version, GEr
 typedef struct {
     unsigned version;
     bool vendor_builtins; // declare AMD's and Intel's too, from a header that is slow to parse
+    bool vendor_header;   // and those that Clang lacks, from vendors.cl
     const char *const *arguments; // NULL-terminated further ones for Clang; or NULL
 } Dialect;
 
@@ -73,6 +90,9 @@ static char **opencl_arguments(const FrontendInput *input, Dialect dialect) {
     unsigned version = dialect.version;
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_addv(arguments, (const char **)fixed_arguments);
+    g_strv_builder_add_many(arguments, "-internal-isystem", clang_headers(), NULL);
+    if (dialect.vendor_header)
+        g_strv_builder_add_many(arguments, "-include", VENDOR_HEADER_PATH, NULL);
     // Code that tests for AMD's functions has a portable branch, and that one can be run.
     if (!dialect.vendor_builtins)
         g_strv_builder_add_many(arguments, "-fdeclare-opencl-builtins",
@@ -97,30 +117,48 @@ static Source *compile_dialect(const FrontendInput *input, Dialect dialect, GErr
     Compilation compilation = text_begin(input, LANGUAGE_OPENCL);
     compilation.source->api = API_OPENCL;
     compilation.source->version = dialect.version;
+    if (dialect.vendor_header)
+        source_add_file(compilation.source, VENDOR_HEADER_PATH, vendor_header,
+                        strlen(vendor_header));
     g_auto(GStrv) arguments = opencl_arguments(input, dialect);
     if (clang_compile(&compilation, (const char *const *)arguments, error)) {
-        wide_uses_offer(compilation.source, g_steal_pointer(&arguments));
+        // The second parse could not be kept from reading other files.
+        if (!text_is_sealed(compilation.source))
+            wide_uses_offer(compilation.source, g_steal_pointer(&arguments));
         return compilation.source;
     }
     source_free(compilation.source);
     return NULL;
 }
 
-static bool misses_vendor_builtin(const Source *source) {
-    for (guint i = 0; i < source->errors->len; i++)
-        if (g_regex_match_simple("(undeclared|implicit).* '(amd|intel)_",
-                                 g_array_index(source->errors, CompileError, i).message, 0, 0))
+static bool text_mentions(const Source *source, const char *word) {
+    for (guint i = 0; i < source->files->len; i++)
+        if (strstr(((const SourceFile *)source->files->pdata[i])->text, word))
+            return true;
+    return false;
+}
+
+static bool has_error(const Source *source, const char *pattern) {
+    for (guint i = 0; source && i < source->errors->len; i++)
+        if (g_regex_match_simple(pattern, g_array_index(source->errors, CompileError, i).message, 0,
+                                 0))
             return true;
     return false;
 }
 
 static Source *compile_as(const FrontendInput *input, unsigned version,
                           const char *const *arguments, GError **error) {
-    Source *source = compile_dialect(input, (Dialect){version, false, arguments}, error);
-    if (!source || !misses_vendor_builtin(source))
+    Source *source = compile_dialect(input, (Dialect){version, .arguments = arguments}, error);
+    Dialect fuller = {
+        version, has_error(source, "(undeclared|implicit).* '(amd|intel)_"),
+        has_error(source, "(undeclared|implicit|unknown type).* '(qcom_|\\w+_QCOM|QCOM_)") ||
+            (source && source->errors->len > 0 &&
+             text_mentions(source, "cl_qcom_extra_vector_types")),
+        arguments};
+    if (!fuller.vendor_builtins && !fuller.vendor_header)
         return source;
     source_free(source);
-    return compile_dialect(input, (Dialect){version, true, arguments}, error);
+    return compile_dialect(input, fuller, error);
 }
 
 // If no version accepts the source, the one with the fewest errors is the likeliest meant.

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "frontends/assembly.h"
+#include "frontends/embedded.h"
 #include "frontends/languages.h"
 #include "frontends/text.h"
 #include "frontends/words.h"
@@ -42,6 +43,9 @@ static size_t drop_unreadable(uint32_t *words, size_t count) {
             drop = true;
         } else if (opcode_of(instruction) == SpvOpExtInst && length > 3) {
             drop = debug_set != 0 && instruction[3] == debug_set;
+        } else if (opcode_of(instruction) == SpvOpSource && length > 1) {
+            words[next + 1] =
+                SpvSourceLanguageUnknown; // new languages come often, and mean nothing
         } else {
             drop = is_private_linkage(instruction);
         }
@@ -97,7 +101,47 @@ static bool assemble(spv_context context, Source *source, const SourceFile *file
     return assembled;
 }
 
-static bool validate(spv_context context, const Source *source, GError **error) {
+// Whether its instructions fill it exactly, and the last ends a function.
+static bool is_well_framed(const Source *source) {
+    const uint32_t *at = source->words + HEADER_WORDS, *last = at;
+    const uint32_t *end = source->words + source->word_count;
+    for (; at < end && length_of(at) > 0 && length_of(at) <= end - at; at += length_of(at))
+        last = at;
+    return at == end && last < end &&
+           (opcode_of(last) == SpvOpFunctionEnd || opcode_of(last) == SpvOpExtInst);
+}
+
+// The extensions that a module declares, or NULL. The module need not be valid.
+static char *list_extensions(const Source *source) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    const uint32_t *end = source->words + source->word_count;
+    for (const uint32_t *at = source->words + HEADER_WORDS;
+         at < end && length_of(at) > 0 && length_of(at) <= end - at; at += length_of(at))
+        if (opcode_of(at) == SpvOpExtension)
+            g_string_append_printf(names, "%s%.*s", names->len ? ", " : "",
+                                   (int)(sizeof *at * (length_of(at) - 1)), (const char *)(at + 1));
+    return names->len ? g_utf8_make_valid(names->str, -1) : NULL;
+}
+
+// Extensions take their numbers from 4096 on. One that the validator does not know is no fault of a
+// module that declares extensions, and neither is a later minor version.
+static char *find_novelty(const Source *source, const char *complaint) {
+    enum {
+        FIRST_EXTENSION_NUMBER = 4096,
+    };
+    uint32_t version = source->words[HEADER_VERSION];
+    if (source->words[0] == SpvMagicNumber && version > VERSION_WORD(6) &&
+        version <= VERSION_WORD(15) && version % 256 == 0)
+        return g_strdup_printf("SPIR-V 1.%u", version >> 8 & UINT8_MAX);
+    const char *colon = strchr(complaint, ':');
+    uint64_t number = colon ? g_ascii_strtoull(colon + 1, NULL, 10) : 0;
+    return g_regex_match_simple("^Invalid (opcode|.* operand): ", complaint, 0, 0) &&
+                   number >= FIRST_EXTENSION_NUMBER
+               ? list_extensions(source)
+               : NULL;
+}
+
+static bool validate(spv_context context, Source *source, GError **error) {
     spv_validator_options options = spvValidatorOptionsCreate();
     // Which layouts are allowed depends on the device, and any of them can be analysed.
     spvValidatorOptionsSetSkipBlockLayout(options, true);
@@ -107,7 +151,15 @@ static bool validate(spv_context context, const Source *source, GError **error) 
     if (!valid) {
         const char *reason = diagnostic ? diagnostic->error : "it cannot be parsed";
         g_autofree char *line = g_utf8_make_valid(reason, (gssize)strcspn(reason, "\n"));
-        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "invalid SPIR-V module: %s", line);
+        g_autofree char *novelty = find_novelty(source, line);
+        valid = novelty && is_well_framed(source);
+        if (valid)
+            source->too_new = ARENA_PRINTF(
+                source->arena,
+                "the module was not validated, as SPIRV-Tools %s does not know all of %s",
+                spvSoftwareVersionString(), novelty);
+        else
+            g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "invalid SPIR-V module: %s", line);
     }
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
@@ -148,13 +200,14 @@ static void describe(Source *source) {
     bool has_kernel = false;
     const uint32_t *end = source->words + source->word_count;
     for (const uint32_t *at = source->words + HEADER_WORDS; at < end; at += length_of(at)) {
+        if (length_of(at) < 3)
+            continue;
         if (opcode_of(at) == SpvOpMemoryModel)
             source->language = at[2] == SpvMemoryModelOpenCL ? LANGUAGE_OPENCL : LANGUAGE_GLSL;
         else if (opcode_of(at) == SpvOpEntryPoint)
             has_kernel |= at[1] == SpvExecutionModelKernel || at[1] == SpvExecutionModelGLCompute;
-        else if (opcode_of(at) == SpvOpString)
-            text_refer(source, (const char *)(at + 2));
     }
+    embedded_read_sources(source);
     source->has_group_size = source->language == LANGUAGE_GLSL;
     if (!has_kernel) {
         source->words = NULL;
@@ -165,6 +218,7 @@ static void describe(Source *source) {
 Source *spirv_load(const FrontendInput *input, GError **error) {
     Source *source = source_new(input->path);
     source->from_spirv = true;
+    source->shelf = input->shelf;
     spv_context context = spvContextCreate(any_environment);
     bool loaded = is_binary(input)
                       ? read_binary(source, input, error) && validate(context, source, error)

@@ -170,12 +170,25 @@ static bool read_directive(Compilation *compilation, SourceFile *file, Lexer *le
     return true;
 }
 
+// Qualcomm's vectors of 32 are unions here, so `(float32)(x)` has to become `float32of(x)`.
+static void rename_wide_cast(SourceFile *file, const Token *type) {
+    char *text = file->code + (type->text - file->code);
+    if (text == file->code || text[-1] != '(' || !g_str_has_prefix(text + type->length, ")(") ||
+        !g_str_has_prefix(text + type->length - MIN(type->length, 2), "32") ||
+        !strstr(file->code, "cl_qcom_extra_vector_types"))
+        return;
+    memmove(text - 1, text, type->length);
+    memcpy(text + type->length - 1, (char[]){'o', 'f'}, 2);
+}
+
 static void prepare(Compilation *compilation, SourceFile *file) {
     unwrap_raw_strings(file);
     Lexer lexer = lexer_start(file->code, file->size);
     for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer)) {
         if (token.kind == TOKEN_COMMENT)
             record_comment(compilation->source, file, &token, lexer);
+        if (token.kind == TOKEN_NAME)
+            rename_wide_cast(file, &token);
         if (!token_starts_directive(&token))
             continue;
         Lexer directive = lexer;
@@ -191,6 +204,7 @@ static void prepare(Compilation *compilation, SourceFile *file) {
 Compilation text_begin(const FrontendInput *input, Language language) {
     Compilation compilation = {.input = input, .source = source_new(input->path)};
     compilation.source->language = language;
+    compilation.source->shelf = input->shelf;
     prepare(&compilation,
             source_add_file(compilation.source, input->path, input->text, input->size));
     return compilation;
@@ -211,17 +225,35 @@ int text_obstacle(const char *path) {
     return reason ? reason : EACCES;
 }
 
+GBytes *text_on_shelf(const Source *source, const char *path) {
+    g_autofree char *canonical = source->shelf ? g_canonicalize_filename(path, NULL) : NULL;
+    return canonical ? g_hash_table_lookup(source->shelf->texts, canonical) : NULL;
+}
+
+bool text_shelf_has_folder(const Source *source, const char *path) {
+    g_autofree char *folder = g_canonicalize_filename(path, NULL);
+    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+    g_autoptr(GList) paths = source->shelf ? g_hash_table_get_keys(source->shelf->texts) : NULL;
+    for (const GList *other = paths; other; other = other->next)
+        if (g_str_has_prefix(other->data, prefix))
+            return true;
+    return false;
+}
+
 SourceFile *text_refer(Source *source, const char *path) {
     SourceFile *file = source_file(source, path);
     if (file)
         return file;
-    g_autofree char *text = NULL;
+    g_autofree char *saved = NULL;
     size_t size = 0;
-    if (refusal(path) || !g_file_get_contents(path, &text, &size, NULL))
+    GBytes *shelved = text_on_shelf(source, path);
+    const char *text = shelved ? g_bytes_get_data(shelved, &size) : NULL;
+    if (!shelved && (text_is_sealed(source) || refusal(path) ||
+                     !g_file_get_contents(path, &saved, &size, NULL)))
         return NULL;
     while (g_str_has_prefix(path, "./"))
         path += 1 + strspn(path + 1, "/");
-    return source_add_file(source, path, text, size);
+    return source_add_file(source, path, saved ?: text ?: "", size);
 }
 
 SourceFile *text_include(Compilation *compilation, const char *path) {

@@ -20,6 +20,14 @@ SourceFile *text_include(Compilation *compilation, const char *path);
 // The same for a file that positions point into, but that is not compiled.
 SourceFile *text_refer(Source *source, const char *path);
 
+// What the source's shelf has by that name. See Shelf.
+GBytes *text_on_shelf(const Source *source, const char *path);
+bool text_shelf_has_folder(const Source *source, const char *path);
+
+static inline bool text_is_sealed(const Source *source) {
+    return source->shelf && source->shelf->is_sealed;
+}
+
 // Why those two could not read the file, as a value of errno.
 int text_obstacle(const char *path);
 

@@ -1,5 +1,6 @@
 // Applies what the user says about a launch, one option at a time.
 #include "analyzer/inputs/facts.h"
+#include "analyzer/inputs/aliases.h"
 #include "analyzer/inputs/comment.h"
 #include "analyzer/inputs/content.h"
 #include "analyzer/inputs/place.h"
@@ -127,6 +128,7 @@ static const Option options[] = {
     {"fill", set_fill, set_object_fill, "buffer"},
     {"arg", NULL, content_set_arg, "parameter or uniform"},
     {"buffer", NULL, content_set_buffer, "buffer"},
+    {"alias", NULL, alias_set, "buffer"},
     {"image", NULL, content_set_image, "image"},
 };
 
@@ -142,6 +144,10 @@ static bool apply_option(Launch *launch, const IrKernel *kernel, const LaunchFac
                          GError **error) {
     const Option *option = option_named(fact->option);
     const char *equals = strchr(fact->value, '=');
+    // A size for all kernels gives way to one that a kernel requires.
+    if (option && option->set == set_subgroup_size && !fact->kernel &&
+        kernel->required_subgroup_size)
+        return true;
     if (option && option->set && !(equals && option->set_named))
         return option->set(launch, fact->value, error);
     if (option == NULL || equals == NULL) {
@@ -199,7 +205,7 @@ static bool is_about(const LaunchFact *fact, const char *kernel) {
 
 bool launch_apply_facts(Launch *launch, const IrKernel *kernel, const LaunchFact *facts,
                         size_t count, bool *matched, GError **error) {
-    return apply_comment(launch, kernel, error) &&
+    return (launch->recorded || apply_comment(launch, kernel, error)) &&
            launch_apply_options(launch, kernel, facts, count, matched, error);
 }
 
@@ -216,6 +222,7 @@ bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFa
             matched[i] = true;
         // launch_arguments spells the others from the launch itself.
         if (applied && option_named(fact->option)->set == NULL) {
+            launch->is_changed = true;
             g_ptr_array_add(launch->options, g_strconcat("--", fact->option, NULL));
             g_ptr_array_add(launch->options, g_strdup(fact->value));
         }
@@ -223,19 +230,26 @@ bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFa
     return launch_check(launch, kernel, error);
 }
 
-static void take_group_size(const LaunchFact *fact, const char *kernel, uint32_t size[3]) {
+static void shape_by(const LaunchFact *fact, const char *kernel, IrBuildOptions *build) {
     Launch launch = {0};
-    if (is_about(fact, kernel) && g_str_equal(fact->option, "local-size") &&
-        set_local_size(&launch, fact->value, NULL))
-        memcpy(size, launch.local_size, sizeof launch.local_size);
+    if (!is_about(fact, kernel))
+        return;
+    if (g_str_equal(fact->option, "local-size") && set_local_size(&launch, fact->value, NULL))
+        memcpy(build->group_size, launch.local_size, sizeof launch.local_size);
+    if (g_str_equal(fact->option, "subgroup-size") && set_subgroup_size(&launch, fact->value, NULL))
+        build->host.subgroup_size = launch.subgroup_size;
+    const char *bracket = fact->value + strcspn(fact->value, "[=");
+    uint64_t index = *bracket == '[' ? g_ascii_strtoull(bracket + 1, NULL, 10) : 0;
+    if (index < LAUNCH_MAX_DESCRIPTORS)
+        build->host.descriptor_count = MAX(build->host.descriptor_count, index + 1);
 }
 
-void launch_stated_group_size(const Source *source, const char *kernel, const LaunchFact *facts,
-                              size_t count, uint32_t size[3]) {
+void launch_shape_build(const Source *source, const char *kernel, const LaunchFact *facts,
+                        size_t count, IrBuildOptions *build) {
     g_autoptr(GPtrArray) arena = arena_new();
     g_autoptr(GArray) comments = comment_facts(source, kernel, arena, NULL);
     for (guint i = 0; comments && i < comments->len; i++)
-        take_group_size(&g_array_index(comments, CommentFact, i).fact, kernel, size);
+        shape_by(&g_array_index(comments, CommentFact, i).fact, kernel, build);
     for (size_t i = 0; i < count; i++)
-        take_group_size(&facts[i], kernel, size);
+        shape_by(&facts[i], kernel, build);
 }

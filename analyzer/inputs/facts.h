@@ -3,11 +3,12 @@
 #define KCHECK_ANALYZER_INPUTS_FACTS_H
 
 #include "analyzer/inputs/launch.h"
+#include "analyzer/ir/module.h"
 
 typedef struct {
     const char *kernel; // the kernel that it is about, or NULL for any
     const char *option; // "global-size", "local-size", "global-offset", "subgroup-size", "arg",
-                        // "buffer", "image", "group-of", "fill", "seed" or "assume"
+                        // "buffer", "image", "alias", "group-of", "fill", "seed" or "assume"
     const char *value;
 } LaunchFact;
 
@@ -25,10 +26,10 @@ bool launch_apply_facts(Launch *launch, const IrKernel *kernel, const LaunchFact
 bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFact *facts,
                           size_t count, bool *matched, GError **error);
 
-// The group size that the comment or `facts` state, for a shader that leaves it to the host and so
-// needs it before its IR is built. Leaves `size` alone if they state no valid one.
-void launch_stated_group_size(const Source *source, const char *kernel, const LaunchFact *facts,
-                              size_t count, uint32_t size[3]);
+// Adds what the comment or `facts` state, and a shader may need before its IR is built: the sizes
+// of groups and subgroups, and how many descriptors an array has at least.
+void launch_shape_build(const Source *source, const char *kernel, const LaunchFact *facts,
+                        size_t count, IrBuildOptions *build);
 
 // Reads "X[,Y[,Z]]", each at least `least`, which the missing ones become. Gives how many there
 // were, or 0 after an error.

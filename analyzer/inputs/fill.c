@@ -1,5 +1,6 @@
 // The bytes of a launch's objects: made up by a fill, then overlaid with the patches.
 // The interpreter calls this for each page that it touches, so the loops here are hot.
+#include "analyzer/inputs/recorded.h"
 #include "analyzer/inputs/scalars.h"
 #include "analyzer/inputs/shape.h"
 
@@ -212,12 +213,26 @@ static void fill_object(Filler *filler, const IrKernel *kernel, const LaunchObje
     }
 }
 
+// Addresses lie at multiples of 8, so a piece that starts at one can be relocated by itself.
+static void read_reached(const Launch *launch, const Bound *reached, uint64_t offset,
+                         uint8_t *bytes, size_t size) {
+    uint64_t whole = g_bytes_get_size(reached->before), start = offset - offset % sizeof(uint64_t);
+    if (offset >= whole)
+        return;
+    uint64_t end = MIN(offset + size + sizeof(uint64_t), whole);
+    g_autoptr(GBytes) piece = g_bytes_new_from_bytes(reached->before, start, end - start);
+    g_autoptr(GBytes) moved = recorded_relocate(launch->recorded, piece);
+    memcpy(bytes, (const uint8_t *)g_bytes_get_data(moved, NULL) + (offset - start),
+           MIN(size, whole - offset));
+}
+
 void launch_read(const Launch *launch, const IrKernel *kernel, IrObjectId object, uint64_t offset,
                  uint8_t *bytes, size_t size) {
     if (size == 0)
         return;
     memset(bytes, 0, size);
     bool is_pointee = object >= launch->object_count;
+    offset += launch_start(launch, object);
     if (!is_pointee)
         object = launch->objects[object].storage;
     Filler filler = {.launch = launch,
@@ -227,6 +242,11 @@ void launch_read(const Launch *launch, const IrKernel *kernel, IrObjectId object
                      .low = offset,
                      .size = size,
                      .bytes = bytes};
+    const Bound *reached = launch_reached(launch, object);
+    if (reached && reached->before) {
+        read_reached(launch, reached, offset, bytes, size);
+        return;
+    }
     if (is_pointee) {
         guint kind = object % launch->pointees->len;
         fill_layout(&filler, launch->pointees->pdata[kind]);

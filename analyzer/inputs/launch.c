@@ -145,13 +145,17 @@ void launch_state_bytes(Launch *launch, IrObjectId object, uint64_t offset, uint
     if (g_bytes_get_size(bytes) == 0)
         size = 0;
     add_patch(launch_entry(launch, object),
-              (LaunchPatch){.offset = offset, .bytes = bytes, .stated = true, .size = size});
+              (LaunchPatch){.offset = launch_start(launch, object) + offset,
+                            .bytes = bytes,
+                            .stated = true,
+                            .size = size});
 }
 
 bool launch_is_stated(const Launch *launch, IrObjectId object, uint64_t offset) {
     if (object >= launch->object_count)
         return false;
     const LaunchObject *entry = launch_entry(launch, object);
+    offset += launch_start(launch, object);
     for (guint i = 0; entry->patches && i < entry->patches->len; i++) {
         const LaunchPatch *patch = &g_array_index(entry->patches, LaunchPatch, i);
         if (patch->stated && offset - patch->offset < patch->size)
@@ -166,6 +170,7 @@ void launch_set_scalar(Launch *launch, IrObjectId object, uint64_t offset, IrTyp
         return;
     LaunchObject *entry = launch_entry(launch, object);
     uint64_t size = ir_type_size(type);
+    offset += launch_start(launch, object);
     for (guint i = entry->patches ? entry->patches->len : 0; i-- > 0;) {
         const LaunchPatch *patch = &g_array_index(entry->patches, LaunchPatch, i);
         if (!patch->stated && patch->offset == offset && patch->size <= size)
@@ -197,7 +202,7 @@ static bool check_group(const Launch *launch, const IrKernel *kernel, GError **e
 static bool check_division(const Launch *launch, const IrKernel *kernel, GError **error) {
     const Source *source = kernel->source;
     bool is_opencl = source->language == LANGUAGE_OPENCL;
-    if (is_opencl && (source->version >= 200 || source->from_spirv))
+    if (is_opencl && (source->version >= 200 || source->from_spirv || launch->recorded))
         return true;
     for (unsigned d = 0; d < 3; d++) {
         if (launch->local_size[d] && launch->global_size[d] % launch->local_size[d] != 0)

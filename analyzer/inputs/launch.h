@@ -8,8 +8,9 @@
 enum {
     LAUNCH_MAX_GROUP_SIZE = 4096,
     LAUNCH_MAX_CHOSEN = 16,
+    LAUNCH_MAX_DESCRIPTORS = 4096, // of an array that has no length
     LAUNCH_MAX_MARKS = 4,
-    LAUNCH_USUAL_SUBGROUP_SIZE = 32,
+    LAUNCH_USUAL_SUBGROUP_SIZE = IR_USUAL_SUBGROUP_SIZE,
 };
 
 // How bytes that nobody stated are made up, scalar by scalar of the object's layout. Every fill
@@ -43,8 +44,18 @@ typedef struct {
     uint32_t order, type;                  // OpenCL's CL_RGBA, CL_FLOAT and so on
 } ImageShape;
 
+typedef struct RecordedLaunch RecordedLaunch;
+
+// The part of its storage that an object is, where that is not all of it.
 typedef struct {
-    uint64_t size; // in bytes, if has_size; otherwise the object has a start and no end
+    uint64_t start, size;
+    bool is_set;
+} Slice;
+
+typedef struct {
+    Slice window;     // these two are the object's own, not its storage's
+    uint32_t sampler; // that the host combines with an image; or 0
+    uint64_t size;    // in bytes, if has_size; otherwise the object has a start and no end
     bool has_size;
     bool size_stated; // for an image, its shape
     bool has_fill;    // its own fill replaces the launch's
@@ -77,11 +88,28 @@ typedef struct {
     LaunchObject *objects; // by IrObjectId; views of one binding use their `storage`'s entry
     GPtrArray *pointees;   // the layouts that made-up buffer references point to
     GPtrArray *options;    // the user's options about objects, as spelt
+    const RecordedLaunch *recorded; // that it comes from; or NULL
+    bool is_changed;                // by options, from what was recorded
 } Launch;
 
 // The entry that holds an object's size and content.
 static inline LaunchObject *launch_entry(const Launch *launch, IrObjectId object) {
     return &launch->objects[launch->objects[object].storage];
+}
+
+// The bytes that the object itself has, if its entry has a size.
+static inline uint64_t launch_size(const Launch *launch, IrObjectId object) {
+    const Slice *window = &launch->objects[object].window;
+    uint64_t whole = launch_entry(launch, object)->size;
+    return window->is_set ? MIN(window->size, whole - MIN(window->start, whole)) : whole;
+}
+
+static inline uint64_t launch_start(const Launch *launch, IrObjectId object) {
+    return object < launch->object_count ? launch->objects[object].window.start : 0;
+}
+
+static inline uint32_t launch_sampler(const Launch *launch, IrObjectId image, uint32_t otherwise) {
+    return launch->objects[image].sampler ?: otherwise;
 }
 
 // Holds what the source fixes: a required group size, sized objects, uniforms' initialisers.

@@ -3,6 +3,7 @@
 #include "analyzer/inputs/refuse.h"
 #include "analyzer/inputs/scalars.h"
 
+#include <inttypes.h>
 #include <spirv/unified1/spirv.h>
 
 enum {
@@ -169,6 +170,10 @@ TexelStorage shape_storage(const ImageShape *shape) {
                           type->packs ? 1 : order_of(shape)->channels, type->normalized};
 }
 
+bool shape_is_srgb(const ImageShape *shape) {
+    return shape->order == SRGBA || shape->order == SBGRA;
+}
+
 // UINT64_MAX on overflow.
 uint64_t shape_bytes(const ImageShape *shape) {
     TexelStorage texel = shape_storage(shape);
@@ -230,6 +235,15 @@ bool shape_parse(const IrImageType *type, const char *text, ImageShape *shape, G
         return INPUT_ERROR(error, "the order %s does not go with the type %s",
                            order_of(shape)->name, channel->name);
     return true;
+}
+
+bool shape_read(const uint64_t sides[4], const char *format, ImageShape *shape, GError **error) {
+    g_autofree char *text = g_strdup_printf("%" PRIu64 "x%" PRIu64 "x%" PRIu64 "x%" PRIu64 ",%s",
+                                            sides[0], sides[1], sides[2], sides[3], format);
+    *shape = (ImageShape){.order = RGBA, .type = FLOAT};
+    return shape_parse(&(IrImageType){.dim = IMAGE_3D, .arrayed = true}, text, shape, error) &&
+           (shape_bytes(shape) < (uint64_t)IR_OFFSET_BIAS ||
+            INPUT_ERROR(error, "an image is larger than 8 TiB"));
 }
 
 void shape_format(const IrImageType *type, const ImageShape *shape, GString *out) {

@@ -40,7 +40,7 @@ static void check_permission(Machine *machine, const Region *region, IrValue ins
 }
 
 static bool is_restricted(const Region *region) {
-    return region->forbids_writes || region->forbids_reads;
+    return region->forbids_writes || region->forbids_reads || region->has_windows;
 }
 
 Place locate(Machine *machine, IrValue inst, uint32_t item, uint64_t pointer, uint64_t size,
@@ -48,11 +48,12 @@ Place locate(Machine *machine, IrValue inst, uint32_t item, uint64_t pointer, ui
     IrObjectId object = ir_pointer_object(pointer);
     Region *region = region_of(machine, object);
     uint64_t offset = (uint64_t)ir_pointer_offset(pointer);
-    if (object != 0 && size <= region->size && offset <= region->size - size &&
-        !has_wrapped(region, offset)) {
+    uint64_t end = region_size_for(region, machine->launch, object);
+    if (object != 0 && size <= end && offset <= end - size && !has_wrapped(region, offset)) {
         if (is_restricted(region))
             check_permission(machine, region, inst, item, offset, size, writes);
         widen_extent(machine, object, writes, offset, offset + size);
+        offset += region->has_windows ? launch_start(machine->launch, object) : 0;
         return (Place){region, offset + item * region->item_stride};
     }
     Event event = {.kind = EVENT_OUT_OF_BOUNDS,
@@ -60,7 +61,7 @@ Place locate(Machine *machine, IrValue inst, uint32_t item, uint64_t pointer, ui
                    .object = object,
                    .offset = object == 0 ? (int64_t)pointer : (int64_t)offset,
                    .size = size,
-                   .object_size = region->size,
+                   .object_size = end,
                    .taint = tag & TAG_TAINT,
                    .writes = writes};
     // An undefined address has been reported as such.

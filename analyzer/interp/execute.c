@@ -46,6 +46,8 @@ void finish_step(Machine *machine, const Step *step) {
             }
         }
     }
+    if (machine->options->leeway)
+        leeway_apply(machine, step);
     observe(machine, step->inst);
 }
 
@@ -150,9 +152,10 @@ static void execute_address(Machine *machine, const Step *step, const IrItems *i
 static uint64_t bytes_to_end(const Machine *machine, const Region *region, uint64_t pointer) {
     const Launch *launch = machine->launch;
     uint64_t offset = (uint64_t)ir_pointer_offset(pointer);
-    if (region->size < REGION_NO_END)
-        return offset < region->size ? region->size - offset : 0;
     IrObjectId object = ir_pointer_object(pointer);
+    uint64_t size = region_size_for(region, launch, object);
+    if (region->size < REGION_NO_END)
+        return offset < size ? size - offset : 0;
     uint64_t start;
     const IrLayout *tail = object < machine->kernel->object_count
                                ? ir_object_tail(&machine->kernel->objects[object], &start)
@@ -234,6 +237,17 @@ static IrItems covering_range(const IrItems *items) {
     return (IrItems){NULL, items->first, span};
 }
 
+static void stop_unsupported(Machine *machine, const Step *step) {
+    Run *run = machine->run;
+    run->status = RUN_UNSUPPORTED;
+    run->stopped_at = step->inst;
+    if (step_inst(machine, step)->kind != UNSUPPORTED_DESCRIPTOR)
+        return;
+    FOR_EACH_ITEM (item, &machine->active)
+        run->wanted_descriptors =
+            MAX(run->wanted_descriptors, value_get(machine, step_arg(machine, step, 0), item) + 1);
+}
+
 const Step *execute_steps(Machine *machine, const Step *step) {
     const IrItems choices[2] = {machine->active, covering_range(&machine->active)};
     for (;; step++) {
@@ -254,8 +268,7 @@ const Step *execute_steps(Machine *machine, const Step *step) {
             if (!enter_block(machine, step))
                 return NULL;
         } else if (step->op == IR_UNSUPPORTED) {
-            machine->run->status = RUN_UNSUPPORTED;
-            machine->run->stopped_at = step->inst;
+            stop_unsupported(machine, step);
             return NULL;
         } else if (!execute_effect(machine, step)) {
             return step;

@@ -1,4 +1,5 @@
 // A work-group's registers, memory and ids. One that has ended is reused for the next.
+#include "analyzer/inputs/recorded.h"
 #include "analyzer/interp/order.h"
 
 static void set_constant(Machine *machine, IrValue value) {
@@ -109,6 +110,10 @@ Region *group_find_region(Machine *machine, IrObjectId object) {
         Region *region = memory_region(machine->memory, object);
         if (machine->launch->objects[region->object].is_unset)
             region->fresh_tag = tag_for_origin(machine, true, region->object);
+        const RecordedLaunch *recorded = machine->launch->recorded;
+        if (recorded && recorded->unset_word && declared->space != SPACE_ARGUMENT &&
+            declared->from_host)
+            region->unset_tag = tag_for_origin(machine, true, region->object);
         return group->regions[object] = region;
     }
     IrObjectId storage = declared->storage ? declared->storage : object;

@@ -17,6 +17,17 @@ typedef struct {
     Tag tag; // of the coordinates, and then of the texels that were read
 } Texels;
 
+// A device may place a sample to within 1/256 of a texel.
+static void shift_coordinates(Machine *machine, ImageAccess *access) {
+    const uint32_t sides[] = {access->shape->width, access->shape->height, access->shape->depth};
+    for (unsigned d = 0; d < 3; d++) {
+        double step = 0x1p-8 / (access->sampler & SAMPLER_NORMALIZED ? sides[d] : 1);
+        double moved = ir_float_value(IR_F32, access->coordinates[d]) + step * leeway_draw(machine);
+        if (sides[d] > 1)
+            access->coordinates[d] = (uint32_t)ir_float_bits(IR_F32, moved);
+    }
+}
+
 static bool prepare(Texels *texels) {
     Machine *machine = texels->machine;
     const IrKernel *kernel = machine->kernel;
@@ -32,7 +43,7 @@ static bool prepare(Texels *texels) {
         .shape = &machine->launch->objects[kernel->objects[id].storage].image,
         .language = kernel->source->language,
         .has_sampler = sampler != IR_NONE,
-        .sampler = value_get(machine, sampler, texels->item),
+        .sampler = launch_sampler(machine->launch, id, value_get(machine, sampler, texels->item)),
         .float_coordinates =
             ir_type_is_float(kernel->insts[step_arg(machine, step, FIRST_COORDINATE)].type),
     };
@@ -41,6 +52,8 @@ static bool prepare(Texels *texels) {
         texels->access.coordinates[d] = value_get(machine, coordinate, texels->item);
         texels->tag = tag_join(texels->tag, value_tag(machine, coordinate, texels->item));
     }
+    if (machine->options->leeway && texels->access.float_coordinates)
+        shift_coordinates(machine, &texels->access);
     if (texels->tag & TAG_UNDEFINED)
         event_undefined(machine, step->inst, texels->item, texels->tag, USE_ADDRESS);
     texels->tag &= TAG_TAINT;

@@ -60,7 +60,8 @@ static void machine_init(Machine *machine, Arena *arena) {
         machine->group_counts[d] =
             (launch->global_size[d] + launch->local_size[d] - 1) / launch->local_size[d];
     choose_groups(machine);
-    machine->attentive = machine->options->watched || machine->options->doubles_as_floats;
+    machine->attentive = machine->options->watched || machine->options->leeway ||
+                         machine->options->doubles_as_floats;
     machine->repeats = g_hash_table_new(hash_key, NULL);
     machine->event_index = g_hash_table_new(hash_key, NULL);
     machine->origins = g_array_new(false, false, sizeof(uint32_t));

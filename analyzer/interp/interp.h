@@ -96,10 +96,20 @@ typedef struct {
 // Returns false to end the run.
 typedef bool Observer(void *context, const Sample *sample);
 
+// Has a run round as some other device might.
+typedef struct {
+    GRand *random;
+    int scale;              // times the permitted error
+    int bias;               // 1 or -1 to err always to that side; 0 to toss a coin
+    bool is_loose;          // the bounds are those of shaders, or of relaxed mathematics
+    bool has_low_precision; // floats may have as few bits as halves
+} Leeway;
+
 typedef struct {
     uint64_t max_steps;     // a step is one instruction in one work-item; 0 for no limit
     uint64_t max_memory;    // in bytes; 0 for the default
     bool doubles_as_floats; // round every double result to a float's precision
+    const Leeway *leeway;   // or NULL
     const bool *watched;    // per instruction, or NULL
     Observer *observer;
     bool (*has_seen_enough)(void *context, const GArray *events); // asked after each new event
@@ -125,6 +135,7 @@ typedef struct Memory Memory;
 typedef struct {
     RunStatus status;
     IrValue stopped_at;
+    uint64_t wanted_descriptors; // if that is an index past the end of an array of them
     uint64_t steps;
     uint64_t *block_visits; // per block, summed over the work-items
     uint32_t *block_widths; // per block, the most work-items that ran it together
@@ -143,6 +154,8 @@ void run_free(Run *run);
 
 // The bytes of a global, constant or image object after the run.
 void run_read(const Run *run, IrObjectId object, uint64_t offset, uint8_t *bytes, size_t size);
+// Whether those bytes rest on nothing that was made up or undefined.
+bool run_is_certain(const Run *run, IrObjectId object, uint64_t offset, size_t size);
 // The first offset from `offset` on whose page the run touched, or else `end`.
 uint64_t run_next_touched(const Run *run, IrObjectId object, uint64_t offset, uint64_t end);
 

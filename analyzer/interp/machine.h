@@ -137,7 +137,7 @@ typedef struct {
     uint64_t group_counts[3];
     uint64_t chosen[LAUNCH_MAX_CHOSEN]; // if only some groups run: the place of each in the launch
     unsigned chosen_count;
-    bool attentive; // steps are watched, or doubles rounded
+    bool attentive; // steps are watched, or their results changed
 
     Group *group;
     IrItems active;
@@ -282,6 +282,10 @@ const Step *execute_steps(Machine *machine, const Step *step);
 void execute_moves(Machine *machine, const Edge *edge);
 void observe(Machine *machine, IrValue value);
 void finish_step(Machine *machine, const Step *step);
+
+// leeway.c
+void leeway_apply(Machine *machine, const Step *step);
+double leeway_draw(Machine *machine); // a multiple of the permitted error, with a sign
 
 // access.c
 void locate_all(Machine *machine, const Step *step, Register pointer, uint64_t size, bool writes);

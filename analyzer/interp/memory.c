@@ -1,5 +1,6 @@
 #include "analyzer/interp/memory.h"
 
+#include "analyzer/inputs/recorded.h"
 #include "analyzer/inputs/shape.h"
 
 enum {
@@ -49,9 +50,10 @@ Region *region_new(Memory *memory, IrObjectId object, Tag undefined) {
     memory->used += sizeof *region;
     if (object == 0 || object >= memory->kernel->object_count) {
         region->space = SPACE_GLOBAL;
-        region->size = object == 0 ? 0 : REGION_NO_END;
+        const Bound *reached = launch_reached(memory->launch, object);
+        region->size = object == 0 ? 0 : reached ? reached->size : REGION_NO_END;
         region->tracked = true;
-        region->fresh_tag = TAINT_DATA;
+        region->fresh_tag = reached && reached->before ? 0 : TAINT_DATA;
         return region;
     }
     const IrObject *declared = &memory->kernel->objects[object];
@@ -60,6 +62,9 @@ Region *region_new(Memory *memory, IrObjectId object, Tag undefined) {
     region->forbids_writes = given->forbids_writes;
     region->forbids_reads = given->forbids_reads;
     region->size = object_size(memory, object);
+    for (IrObjectId id = 1; declared->from_host && id < memory->launch->object_count; id++)
+        region->has_windows |= memory->launch->objects[id].window.is_set &&
+                               memory->launch->objects[id].storage == object;
     region->tracked = declared->space != SPACE_PRIVATE && memory->flow->written[object];
     if (declared->space == SPACE_PRIVATE)
         region->item_stride = (region->size / PRIVATE_ALIGNMENT + 1) * PRIVATE_ALIGNMENT;
@@ -109,6 +114,13 @@ static void tag_patches(Memory *memory, const GArray *patches, Page *page) {
     }
 }
 
+static void tag_unset_words(Memory *memory, const Region *region, Page *page) {
+    uint32_t word = memory->launch->recorded->unset_word;
+    for (unsigned at = 0; at < PAGE_BYTES; at += sizeof word)
+        if (memcmp(page->bytes + at, &word, sizeof word) == 0)
+            page_set_tag(memory, page, at, sizeof word, region->unset_tag);
+}
+
 static void fill_from_initialiser(const Region *region, const uint8_t *initial, Page *page) {
     uint64_t start = page->number << PAGE_BITS;
     for (unsigned i = 0; i < PAGE_BYTES; i++) {
@@ -131,6 +143,8 @@ static void fill_page(Memory *memory, const Region *region, Page *page) {
                         MIN(region->size - start, PAGE_BYTES));
         if (object)
             tag_patches(memory, memory->launch->objects[region->object].patches, page);
+        if (region->unset_tag)
+            tag_unset_words(memory, region, page);
     } else if (object->initial) {
         fill_from_initialiser(region, object->initial, page);
     }
@@ -206,6 +220,14 @@ void region_write(Memory *memory, Region *region, uint64_t address, const uint8_
     }
 }
 
+bool run_is_certain(const Run *run, IrObjectId object, uint64_t offset, size_t size) {
+    const Region *region = memory_region(run->memory, object);
+    offset += launch_start(run->memory->launch, object);
+    const Page *page = existing_page(region, offset >> PAGE_BITS);
+    unsigned at = offset % PAGE_BYTES;
+    return page && page_tag(page, at, MIN(size, PAGE_BYTES - at)) == 0;
+}
+
 uint64_t run_next_touched(const Run *run, IrObjectId object, uint64_t offset, uint64_t end) {
     const Region *region = memory_region(run->memory, object);
     while (offset < end && !existing_page(region, offset >> PAGE_BITS))
@@ -217,6 +239,7 @@ uint64_t run_next_touched(const Run *run, IrObjectId object, uint64_t offset, ui
 void run_read(const Run *run, IrObjectId object, uint64_t offset, uint8_t *bytes, size_t size) {
     const Region *region = memory_region(run->memory, object);
     Page fresh = {0};
+    offset += launch_start(run->memory->launch, object);
     for (size_t done = 0, part; done < size; done += part) {
         uint64_t number = (offset + done) >> PAGE_BITS;
         const Page *page = existing_page(region, number);

@@ -30,8 +30,10 @@ typedef struct {
     uint64_t item_stride; // 0 unless it is private
     bool tracked;         // work-items share it, and may write it
     bool forbids_writes, forbids_reads;
+    bool has_windows; // some object is only a part of it
     Tag fresh_tag;
-    Page **near; // the first pages, by number
+    Tag unset_tag; // of the words that still hold a recording's unset_word
+    Page **near;   // the first pages, by number
     uint32_t near_count;
     GHashTable *far;
     GPtrArray *pages;
@@ -46,6 +48,12 @@ struct Memory {
     uint64_t page_count;
     Page overflow; // stands in for every page past the limit, until the run notices
 };
+
+static inline uint64_t region_size_for(const Region *region, const Launch *launch,
+                                       IrObjectId object) {
+    return region->has_windows && region->size < REGION_NO_END ? launch_size(launch, object)
+                                                               : region->size;
+}
 
 Memory *memory_new(const Flow *flow, const Launch *launch, uint64_t limit);
 void memory_free(Memory *memory);

@@ -190,6 +190,18 @@ typedef struct {
     bool is_used;
 } IrConstant;
 
+enum {
+    IR_USUAL_SUBGROUP_SIZE = 32,
+    IR_USUAL_DESCRIPTOR_COUNT = 8,
+    UNSUPPORTED_DESCRIPTOR = 1, // a `kind`: its operand is an index past IrHost's descriptor_count
+};
+
+// What the host decides, and the code rests on. 0 gives the usual.
+typedef struct {
+    uint32_t subgroup_size;    // for cooperative matrices
+    uint32_t descriptor_count; // the length of an array of descriptors that has none
+} IrHost;
+
 // Blocks are all reachable and stand in reverse postorder, so only a phi can name a later value.
 typedef struct {
     Arena *arena;
@@ -199,6 +211,7 @@ typedef struct {
     bool wants_group_size; // it was built for groups of one, for want of IrBuildOptions.group_size
     uint32_t size_hint[3];
     uint32_t required_subgroup_size;
+    IrHost host;
 
     IrInst *insts; // insts[0] is a NOP
     uint32_t inst_count;
@@ -235,6 +248,20 @@ static inline bool ir_op_is_terminator(IrOp op) {
 
 static inline bool ir_has_result(const IrInst *inst) {
     return inst->type != IR_VOID && inst->op != IR_STORE && inst->op != IR_IMAGE_WRITE;
+}
+
+// Whether its results can depend on how the launch is cut into groups.
+static inline bool ir_kernel_sees_groups(const IrKernel *kernel) {
+    for (const IrInst *inst = kernel->insts; inst < kernel->insts + kernel->inst_count; inst++) {
+        bool is_global = inst->kind == BUILTIN_GLOBAL_ID || inst->kind == BUILTIN_GLOBAL_SIZE ||
+                         inst->kind == BUILTIN_GLOBAL_OFFSET || inst->kind == BUILTIN_WORK_DIM ||
+                         inst->kind == BUILTIN_GLOBAL_INDEX;
+        if (inst->op == IR_BUILTIN
+                ? !is_global
+                : inst->op == IR_BARRIER || inst->op == IR_COLLECTIVE || inst->space == SPACE_LOCAL)
+            return true;
+    }
+    return false;
 }
 
 // A kernel names things in its module and its source, so free it before them.

@@ -37,7 +37,8 @@ enum {
 
 typedef struct {
     uint32_t max_instructions; // after inlining; 0 for the default
-    uint32_t group_size[3];    // for a shader that leaves its size to the host; or zeros
+    IrHost host;
+    uint32_t group_size[3]; // for a shader that leaves its size to the host; or zeros
     // Lay out as std140 the OpenGL blocks whose layout is the driver's choice. The objects keep
     // their ids.
     bool pad_driver_layouts;

@@ -90,6 +90,7 @@ typedef struct {
     uint32_t align;
     int32_t parameter;    // its place among an OpenCL kernel's parameters, or -1
     int32_t set, binding; // -1 if it has none
+    uint32_t element;     // its place in an array of descriptors
     IrObjectId storage;   // the first object on the same binding, whose bytes it shares; or itself
     const uint8_t *initial; // layout->size bytes, or NULL
     IrImageType image;

@@ -45,7 +45,8 @@ static const Term *last_offset(Model *model, const ModelAccess *access) {
         return NULL;
     if (!object->from_host || entry->has_size)
         size = term_number(model->terms,
-                           (int64_t)(object->from_host ? entry->size : object->layout->size));
+                           (int64_t)(object->from_host ? launch_size(model->given, access->object)
+                                                       : object->layout->size));
     for (unsigned i = SYMBOL_OTHER_DATA; i < model->symbol_count; i++) {
         const Symbol *symbol = &model->symbols[i];
         if (symbol->kind != SYMBOL_LENGTH ||

@@ -48,7 +48,8 @@ static void describe(Model *model, Symbol *symbol, int64_t *value) {
     } else if (symbol->kind == SYMBOL_LENGTH) {
         Elements elements = object_elements(&kernel->objects[symbol->object]);
         symbol->name = ARENA_PRINTF(model->arena, "length(%s)", name);
-        *value = (int64_t)((entry->size - MIN(elements.start, entry->size)) / elements.stride);
+        uint64_t size = launch_size(model->given, symbol->object);
+        *value = (int64_t)((size - MIN(elements.start, size)) / elements.stride);
         symbol->origin = entry->has_size ? ORIGIN_SOURCE : ORIGIN_FREE;
     } else if (symbol->kind == SYMBOL_SIDE) {
         const uint32_t sides[] = {entry->image.width, entry->image.height, entry->image.depth};

@@ -12,7 +12,8 @@ const Term *proof_size(Proof *proof, IrObjectId id) {
                           ? model_symbol(proof->model, SYMBOL_LENGTH, id, 0, IR_I32)
                           : SYMBOL_OTHER_DATA;
     if (entry->has_size && !(proof->keeps_names && entry->size_stated))
-        return term_number(terms, entry->is_null ? 0 : (int64_t)entry->size);
+        return term_number(terms,
+                           entry->is_null ? 0 : (int64_t)launch_size(proof->model->given, id));
     if (length == SYMBOL_OTHER_DATA || entry->is_null)
         return NULL;
     // Views of one binding have one length, in the elements of the first that asked.

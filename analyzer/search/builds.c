@@ -23,15 +23,23 @@ Search *search_new(const SearchOptions *asked, GError **error) {
     const IrModule *module = options->module;
     IrBuildOptions build = {.max_instructions = options->max_instructions,
                             .open_constants = !options->is_single};
-    launch_stated_group_size(module->source,
-                             module->functions[module->kernels[options->kernel_index]].name,
-                             options->facts, options->fact_count, build.group_size);
-    own.has_stated_group = build.group_size[0] != 0;
+    const RecordedLaunch *recorded = options->recorded;
+    build.host = (IrHost){recorded ? recorded->subgroup_size : 0, options->descriptor_count};
+    for (size_t i = 0; recorded && i < recorded->bound_count; i++)
+        build.host.descriptor_count =
+            MAX(build.host.descriptor_count,
+                MIN(recorded->bounds[i].element + 1, LAUNCH_MAX_DESCRIPTORS));
+    launch_shape_build(module->source,
+                       module->functions[module->kernels[options->kernel_index]].name,
+                       options->facts, options->fact_count, &build);
+    own.has_stated_group = build.group_size[0] != 0 || recorded;
+    // A recorded pipeline has left at their defaults the constants that it does not set.
+    build.open_constants &= !recorded;
     g_autoptr(GError) refusal = NULL;
     Search *search = search_open(options, &build, &refusal);
     bool keeps_defaults = search && search->given->global_stated && build.open_constants &&
                           search->build.kernel->constant_count > 0;
-    if (search && (search->build.kernel->wants_group_size || keeps_defaults)) {
+    if (search && !recorded && (search->build.kernel->wants_group_size || keeps_defaults)) {
         if (search->build.kernel->wants_group_size)
             guess_group_size(&search->build, build.group_size);
         build.open_constants &= !keeps_defaults;

@@ -5,6 +5,8 @@ enum {
     MAX_TRIALS = 32,
     MOST_ITEMS = 1 << 22, // that are run whole, unless their data are stated
     SHARE_AFTER_WHOLE = 8,
+    BRIEF_SHARE = 128,
+    LEAST_STEPS_PER_ITEM = 16,
     MAX_STEERING_RUNS = 32,
     MAX_STEERING_SYMBOLS = 3,
 };
@@ -212,7 +214,7 @@ static void vary_data(Search *search) {
     static const Fill fills[] = {FILL_MIXED, FILL_ZERO, FILL_WIDE, FILL_RAMP, FILL_ONE};
     const Trial *base = widest_trial(search);
     bool is_endless = base->run->status == RUN_OUT_OF_STEPS;
-    if (is_endless)
+    if (is_endless && !search->given->recorded)
         search->steps_left = MAX(search->steps_left, (int64_t)search->limits.max_steps);
     for (unsigned i = 0; i < G_N_ELEMENTS(fills) && !search->given->fill_stated &&
                          !is_spent(search) && data_could_steer(search);
@@ -339,33 +341,49 @@ static void keep_if_faulty(Search *search, Trial *trial) {
 }
 
 // A stated launch that is too large to run whole is judged by its contract. The groups that break
-// that are run, and the first and the last.
+// that are run, and then the last, the first, and those at the end of each edge from the first.
 static void choose_groups(Search *search) {
     Launch *given = search->given;
     const GArray *breaches = search_contract(search)->breaches;
-    for (guint i = 0; i < 2 + 2 * breaches->len; i++) {
+    static const unsigned corners[] = {7, 0, 1, 2, 4}; // a bit for each side that is at its end
+    guint broken = MIN(2 * breaches->len, LAUNCH_MAX_CHOSEN - G_N_ELEMENTS(corners));
+    for (guint i = 0; i < broken + G_N_ELEMENTS(corners); i++) {
         uint64_t id[3];
         for (unsigned d = 0; d < 3; d++)
             id[d] = given->global_offset[d] +
-                    (i < 2 ? i * (given->global_size[d] - 1)
-                           : g_array_index(breaches, Breach, i / 2 - 1).items[i % 2][d]);
+                    (i < broken ? g_array_index(breaches, Breach, i / 2).items[i % 2][d]
+                                : (corners[i - broken] >> d & 1) * (given->global_size[d] - 1));
         launch_choose_item(given, id);
     }
+}
+
+// A recording has many launches, so one is run whole only if that is cheap or its data are there.
+static uint64_t steps_for_whole(const Search *search) {
+    const RecordedLaunch *recorded = search->given->recorded;
+    if (!recorded || recorded_has_results(recorded))
+        return search->limits.max_steps;
+    return search->limits.max_steps / (recorded->is_brief ? BRIEF_SHARE : SHARE_AFTER_WHOLE);
 }
 
 static void run_stated_size(Search *search) {
     const Launch *given = search->given;
     const Model *model = search->model;
-    bool is_huge =
-        given->global_size[0] * given->global_size[1] * given->global_size[2] > MOST_ITEMS &&
-        !(model->data & ~model->free);
+    uint64_t items = given->global_size[0] * given->global_size[1] * given->global_size[2];
+    uint64_t usual = search->limits.max_steps, whole = steps_for_whole(search);
+    bool is_huge = whole < usual ? items > whole / LEAST_STEPS_PER_ITEM
+                                 : items > MOST_ITEMS && !(model->data & ~model->free);
     int64_t steps = search->steps_left;
+    search->limits.max_steps = whole;
     if (!is_huge)
         keep_if_faulty(search, run_likeliest(search));
+    search->limits.max_steps = usual;
+    search->steps_left -= (int64_t)(usual - whole);
     if (!is_huge && trial_at(search, 0)->run->status == RUN_FINISHED)
         return;
     choose_groups(search);
-    search->steps_left = steps / (is_huge ? 1 : SHARE_AFTER_WHOLE);
+    search->steps_left = steps / (is_huge && whole == usual ? 1 : SHARE_AFTER_WHOLE);
+    if (search->contract->breaches->len == 0)
+        search->limits.max_steps = MIN(usual, SHARE_AFTER_WHOLE * whole);
     g_hash_table_remove_all(search->tried);
     keep_if_faulty(search, run_likeliest(search));
 }
@@ -376,6 +394,8 @@ void explore(Search *search) {
         run_stated_size(search);
     else
         longer = run_likeliest(search);
+    if (search->given->recorded && search->given->recorded->is_brief)
+        return;
     pursue_promises(search, false);
     keep_if_faulty(search, longer);
     vary_data(search);
@@ -387,6 +407,7 @@ void explore(Search *search) {
             steer(search, block, &runs);
     plant_sentinels(search);
     // One group at a time costs little, so this has steps of its own.
-    search->steps_left = MAX(search->steps_left, 2 * (int64_t)search->limits.max_steps);
+    if (!search->given->recorded)
+        search->steps_left = MAX(search->steps_left, 2 * (int64_t)search->limits.max_steps);
     scatter_marks(search);
 }

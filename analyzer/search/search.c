@@ -1,4 +1,5 @@
 // A search's life: its build, its model, its budget and its runs.
+#include "analyzer/inputs/aliases.h"
 #include "analyzer/inputs/place.h"
 #include "analyzer/search/parts.h"
 #include "base/bytes.h"
@@ -25,6 +26,9 @@ bool search_build(const Search *search, const IrBuildOptions *options, Build *bu
     if (options->constants)
         build->options.constants = build->kernel->constants;
     const uint32_t *size = build->kernel->required_size;
+    if (search->options.recorded)
+        recorded_share_storage(search->options.recorded, build->kernel);
+    aliases_share_storage(build->kernel, search->options.facts, search->options.fact_count);
     build->flow = flow_analyse(build->kernel);
     if (!search->options.never_runs &&
         (double)MAX(size[0], 1) * MAX(size[1], 1) * MAX(size[2], 1) <= LAUNCH_MAX_GROUP_SIZE)
@@ -58,8 +62,10 @@ Search *search_open(const SearchOptions *options, const IrBuildOptions *build, G
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     search->grounds =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
-    launch_apply_facts(search->given, search->build.kernel, options->facts, options->fact_count,
-                       options->matched, error);
+    if (!options->recorded ||
+        recorded_apply(options->recorded, search->build.kernel, search->given, error))
+        launch_apply_facts(search->given, search->build.kernel, options->facts, options->fact_count,
+                           options->matched, error);
     return search;
 }
 
@@ -92,6 +98,15 @@ bool search_make_model(Search *search, GError **error) {
                                       options->matched, error);
     model_derive(search->model);
     return ok;
+}
+
+uint32_t search_wanted_descriptors(const Search *search) {
+    uint64_t most = 0;
+    for (guint i = 0; i < search->trials->len; i++) {
+        uint64_t wanted = ((const Trial *)search->trials->pdata[i])->run->wanted_descriptors;
+        most = wanted <= LAUNCH_MAX_DESCRIPTORS ? MAX(most, wanted) : most;
+    }
+    return most ? 1U << g_bit_storage(most - 1) : 0;
 }
 
 Contract *search_prove(Search *search, bool is_brief) {

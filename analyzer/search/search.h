@@ -4,6 +4,7 @@
 #define KCHECK_ANALYZER_SEARCH_SEARCH_H
 
 #include "analyzer/inputs/facts.h"
+#include "analyzer/inputs/recorded.h"
 #include "analyzer/interp/interp.h"
 #include "analyzer/ir/module.h"
 #include "analyzer/proof/contract.h"
@@ -41,7 +42,9 @@ typedef struct {
     uint32_t kernel_index;
     const LaunchFact *facts;
     size_t fact_count;
-    bool *matched; // per fact, as for launch_apply_facts
+    bool *matched;                  // per fact, as for launch_apply_facts
+    const RecordedLaunch *recorded; // or NULL
+    uint32_t descriptor_count;      // the least, as in IrHost
     uint32_t max_instructions;
     uint64_t max_steps, max_memory; // 0 for the defaults
     bool is_single;                 // for search_run_given
@@ -96,6 +99,9 @@ void search_free(Search *search);
 bool search_make_model(Search *search, GError **error);
 bool search_explore(Search *search, GError **error);
 bool search_run_given(Search *search, const RunOptions *options, GError **error);
+
+// How long an unsized array of descriptors must be for the runs to go on; 0 if that would not help.
+uint32_t search_wanted_descriptors(const Search *search);
 
 // Of the kernel as it is built now. `is_brief` counts only the first time.
 Contract *search_prove(Search *search, bool is_brief);

@@ -137,6 +137,12 @@ typedef struct {
     Position obstacle_at;
 } WideUse;
 
+// Files that are read in place of those on disk.
+typedef struct {
+    GHashTable *texts; // GBytes, by canonical path
+    bool is_sealed;    // no other file may be read
+} Shelf;
+
 typedef struct Source Source;
 
 // Questions that cost another parse. The front end keeps the answers in `state`.
@@ -158,6 +164,7 @@ struct Source {
 
     const uint32_t *words; // SPIR-V; NULL after errors, or if there is no kernel
     size_t word_count;
+    const char *too_new; // what kept the linked SPIRV-Tools from validating it; or NULL
 
     GArray *errors;     // CompileError
     GArray *blocks;     // SourceBlock
@@ -167,6 +174,7 @@ struct Source {
     GArray *comments;   // SourceComment, of the file and the headers that it includes
 
     GPtrArray *files;                // SourceFile: the file itself, then all that it included
+    const Shelf *shelf;              // or NULL
     GHashTable *file_names;          // every name that a compiler gave a file, to its SourceFile
     GHashTable *declarations;        // see source_declare
     GHashTable *structs;             // a struct's name, to a GArray of SourceMember

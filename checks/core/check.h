@@ -34,6 +34,7 @@ typedef struct {
     GPtrArray *findings;  // of the whole file; repeats across kernels are folded afterwards
     GArray *concerns;     // Concern
     const char *left_out; // what a check had no runs left for; the summary says so
+    bool is_compared;     // its results, with a device's
 } CheckContext;
 
 typedef void CheckFunction(CheckContext *context);

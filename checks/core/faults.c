@@ -81,6 +81,19 @@ static void add_concern(CheckContext *context, Finding *finding, const Fault *fa
                                                      event->other, fault->trial}));
 }
 
+static void mention_aliases(const CheckContext *context, Finding *finding, const Event *event) {
+    const IrObject *own = fault_object(context, event->object);
+    for (IrObjectId id = 1; own && event->kind == EVENT_RACE && id < context->kernel->object_count;
+         id++) {
+        const IrObject *other = &context->kernel->objects[id];
+        if (other->storage == own->storage && other->is_used && other->from_host &&
+            (other->parameter != own->parameter || other->binding != own->binding ||
+             other->set != own->set || other->element != own->element))
+            finding_detail(finding, "the host gives '%s' and '%s' the same memory", own->name,
+                           other->name);
+    }
+}
+
 void faults_report(CheckContext *context, const FaultRules *rules) {
     g_autoptr(GArray) faults = list_faults(context, rules);
     g_autoptr(GHashTable) smaller =
@@ -99,6 +112,7 @@ void faults_report(CheckContext *context, const FaultRules *rules) {
         Finding *finding = rules->report(context, &told);
         severity_explain(context, finding, first->trial, &first->ruling);
         check_relate_calls(context, finding, first->event->inst);
+        mention_aliases(context, finding, first->event);
         add_concern(context, finding, first);
         unsigned repeats = 0;
         for (unsigned later = i + 1; later < faults->len; later++) {

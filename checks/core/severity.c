@@ -34,6 +34,13 @@ Ruling severity_rule(const Search *search, const Trial *trial, const Event *even
     ruling.is_hint = is_idle_store(event) && !search->options.is_single && !is_named;
     ruling.severity = ruling.avoidance > AVOIDED_PERHAPS && !event->is_tolerated ? SEVERITY_WARNING
                                                                                  : SEVERITY_NOTE;
+    const RecordedLaunch *recorded = search->given->recorded;
+    const IrKernel *kernel = search->build.kernel;
+    ruling.is_contained = recorded && recorded->is_robust && event->kind == EVENT_OUT_OF_BOUNDS &&
+                          event->object < kernel->object_count &&
+                          kernel->objects[event->object].block;
+    if (ruling.is_contained)
+        ruling.severity = SEVERITY_NOTE;
     return ruling;
 }
 
@@ -42,6 +49,9 @@ void severity_explain(const CheckContext *context, Finding *finding, const Trial
     const Model *model = context->search->model;
     if (ruling->avoidance <= AVOIDED_PERHAPS)
         finding_detail(finding, "%s", reasons[ruling->avoidance]);
+    if (ruling->is_contained)
+        finding_detail(finding,
+                       "the host turned on robust buffer access, so this stays in the buffer");
     Position denial = ir_position(context->kernel, trial->promise.inst);
     if (ruling->avoidance == AVOIDED_BY_BREAKING_PROMISE && denial.line != finding->at.line)
         finding_relate(finding, check_position(context, trial->promise.inst, NULL),

@@ -20,6 +20,7 @@ typedef struct {
     bool is_hint; // shown only together with a fault that is none
     Severity severity;
     SymbolSet made_up; // the values that the fault rests on
+    bool is_contained; // by robust buffer access
 } Ruling;
 
 Ruling severity_rule(const Search *search, const Trial *trial, const Event *event, bool is_named);

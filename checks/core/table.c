@@ -19,6 +19,7 @@ CheckFunction check_data_race;
 CheckFunction check_uninitialized;
 CheckFunction check_division_by_zero;
 CheckFunction check_non_finite;
+CheckFunction check_device_mismatch;
 
 const Check check_table[] = {
     {"recursion", check_recursion},
@@ -39,6 +40,7 @@ const Check check_table[] = {
     {"uninitialized", check_uninitialized},
     {"division-by-zero", check_division_by_zero},
     {"non-finite", check_non_finite},
+    {"device-mismatch", check_device_mismatch},
 };
 
 const size_t check_count = G_N_ELEMENTS(check_table);

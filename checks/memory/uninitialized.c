@@ -1,5 +1,5 @@
-// uninitialized: a value from private or local memory that was never set decides a branch or an
-// address, or is stored to a buffer.
+// uninitialized: a value that was never set decides a branch or an address, or is stored to a
+// buffer.
 #include "checks/core/faults.h"
 
 static const char *const consequences[] = {

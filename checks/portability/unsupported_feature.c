@@ -325,10 +325,25 @@ static bool is_judged_elsewhere(const CheckContext *context) {
            first_use(context->kernel, uses_float_add);
 }
 
+// SPIRV-Cross may be older than the module, and would refuse what it merely does not know.
+static bool is_recent(const CheckContext *context) {
+    static const uint32_t capabilities[] = {
+        5116, // BFloat16TypeKHR
+        6022, // CooperativeMatrixKHR
+        SpvCapabilityDotProduct,
+        SpvCapabilityGroupNonUniformRotateKHR,
+    };
+    bool found = context->source->too_new != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++)
+        found |= ir_module_has_capability(context->module, capabilities[i]);
+    return found;
+}
+
 static void check_metal(CheckContext *context, unsigned first) {
     g_autoptr(GPtrArray) targets = affected_having(context, FACT_TRANSLATES_TO_METAL);
     if (targets->len == 0 || !context->source->metal_refusal ||
-        affected_is_named(context, targets->pdata[0], first) || is_judged_elsewhere(context))
+        affected_is_named(context, targets->pdata[0], first) || is_judged_elsewhere(context) ||
+        is_recent(context))
         return;
     g_autofree char *reason = context->source->metal_refusal(context->source);
     if (!reason)

@@ -17,7 +17,7 @@ enum {
 Result result_of(const IrKernel *kernel, const Trial *trial, IrObjectId id) {
     const LaunchObject *entry = launch_entry(trial->launch, id);
     const IrObject *object = &kernel->objects[id];
-    Result result = {trial->run, id, object, NULL, entry->size, true};
+    Result result = {trial->run, id, object, NULL, launch_size(trial->launch, id), true};
     if (object->space == SPACE_IMAGE) {
         result.shape = &entry->image;
         result.size = shape_bytes(&entry->image);

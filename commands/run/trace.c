@@ -209,7 +209,8 @@ static void follow(Trace *trace, const Launch *launch, RunOptions options) {
 
 static IrKernel *build_with_variables(const IrModule *module, const IrKernel *kernel,
                                       uint32_t max_instructions, GError **error) {
-    IrBuildOptions options = {.max_instructions = max_instructions, .keep_variables = true};
+    IrBuildOptions options = {
+        .max_instructions = max_instructions, .host = kernel->host, .keep_variables = true};
     memcpy(options.group_size, kernel->required_size, sizeof options.group_size);
     uint32_t index = 0;
     while (!g_str_equal(module->functions[module->kernels[index]].name, kernel->name))
@@ -231,6 +232,9 @@ Trace *trace_record(const IrKernel *kernel, const AnalysisOptions *options, cons
         trace_free(trace);
         return NULL;
     }
+    for (IrObjectId id = 1; id < MIN(kernel->object_count, trace->kernel->object_count); id++)
+        if (kernel->objects[id].from_host)
+            trace->kernel->objects[id].storage = kernel->objects[id].storage;
     trace->has_lines = has_lines(trace->kernel);
     // Variables that fold away cost steps now that they did not cost before.
     uint64_t max_steps = STEPS_PER_STEP * steps + (uint64_t)LAUNCH_MAX_GROUP_SIZE * MAX_VISITS;

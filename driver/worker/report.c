@@ -197,7 +197,7 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
     json_t *includes = json_array();
     for (unsigned i = 0; i < source->files->len; i++) {
         const char *path = ((const SourceFile *)source->files->pdata[i])->path;
-        if (!g_str_equal(path, source->path))
+        if (!g_str_equal(path, source->path) && !g_str_has_prefix(path, "/<"))
             json_array_append_new(includes, json_text(path));
     }
     json_object_set_new(file, "includes", includes);

@@ -14,10 +14,15 @@ static unsigned conversion_mode(const Lowering *lowering, uint32_t id) {
 
 static void convert(Lowering *lowering, const SpirvInst *inst) {
     IrVector vector = vector_operand(lowering, inst, 3);
-    IrType to = type_of(lowering, inst->type)->layout.scalar;
+    const Type *from = operand(lowering, inst, 3).type, *to = type_of(lowering, inst->type);
+    if (from->unmodelled) {
+        lower_unsupported(lowering, inst, from->unmodelled);
+        return;
+    }
     unsigned mode = conversion_mode(lowering, inst->result);
-    for (uint32_t i = 0; i < vector.count && to != IR_VOID && !lowering->error; i++) {
-        vector.lanes[i] = library_convert(lowering->draft, inst->op, to, vector.lanes[i], mode);
+    for (uint32_t i = 0; i < vector.count && to->layout.scalar != IR_VOID && !lowering->error;
+         i++) {
+        vector.lanes[i] = emit_conversion(lowering, inst->op, vector.lanes[i], from, to, mode);
     }
     define_scalars(lowering, inst, vector.lanes, vector.count);
 }

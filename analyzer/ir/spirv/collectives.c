@@ -10,6 +10,7 @@ typedef enum {
     FORM_SHUFFLE,   // (value, index), where `op` combines the item's lane with the index
     FORM_QUAD,      // (value, index within the quad)
     FORM_QUAD_SWAP, // (value, direction)
+    FORM_ROTATE,    // (value, distance, cluster size or none)
     FORM_BALLOT,    // (condition)
     FORM_BIT,       // (ballot, index or none for the item's lane)
     FORM_BIT_COUNT, // (operation, ballot)
@@ -72,6 +73,7 @@ static const Collective COLLECTIVES[] = {
     {SpvOpGroupNonUniformLogicalXor, FORM_REDUCE, IR_XOR, "logical_xor", "Xor"},
     {SpvOpGroupNonUniformQuadBroadcast, FORM_QUAD, IR_NOP, "quad_broadcast", "QuadBroadcast"},
     {SpvOpGroupNonUniformQuadSwap, FORM_QUAD_SWAP, IR_XOR, "quad_swap", "QuadSwap"},
+    {SpvOpGroupNonUniformRotateKHR, FORM_ROTATE, IR_ADD, "rotate", "Rotate"},
     // These have no scope operand.
     {SpvOpSubgroupBallotKHR, FORM_BALLOT, IR_NOP, "ballot", "Ballot"},
     {SpvOpSubgroupFirstInvocationKHR, FORM_FIRST, IR_NOP, "broadcast_first", "BroadcastFirst"},
@@ -151,6 +153,19 @@ static IrValue source_item(const Group *group) {
     if (group->row->form == FORM_QUAD) {
         return emit_binary(lowering, IR_OR, emit_with(lowering, IR_AND, own_lane(group), ~3U),
                            index);
+    }
+    if (group->row->form == FORM_ROTATE) {
+        IrValue lane = own_lane(group);
+        IrValue size =
+            group->word + 2 < group->inst->count
+                ? emit_integer(lowering, scalar_operand(lowering, group->inst, group->word + 2),
+                               IR_I32, false)
+                : draft_builtin(lowering->draft, BUILTIN_SUBGROUP_MAX_SIZE, 0);
+        IrValue first =
+            emit_binary(lowering, IR_SUB, lane, emit_binary(lowering, IR_UREM, lane, size));
+        return emit_binary(
+            lowering, IR_ADD, first,
+            emit_binary(lowering, IR_UREM, emit_binary(lowering, IR_ADD, lane, index), size));
     }
     index = emit_with(lowering, IR_ADD, index, group->row->form == FORM_QUAD_SWAP);
     return group->row->op ? emit_binary(lowering, group->row->op, own_lane(group), index) : index;
@@ -269,7 +284,7 @@ bool lower_collective(Lowering *lowering, const SpirvInst *inst) {
     if (!group.row) {
         return false;
     }
-    if (inst->op < SpvOpSubgroupBallotKHR &&
+    if ((inst->op < SpvOpSubgroupBallotKHR || group.row->form == FORM_ROTATE) &&
         scope_operand(lowering, inst, group.word++) != SCOPE_SUBGROUP) {
         group.base.scope = SCOPE_GROUP;
     }

@@ -1,11 +1,15 @@
 // Builds, takes apart and chooses between vectors, matrices, arrays and structs.
 #include "analyzer/ir/spirv/lower.h"
+#include "analyzer/ir/spirv/newer.h"
 
 static void construct_large(Lowering *lowering, const SpirvInst *inst, const Type *type) {
     Value pointer = lower_temporary(lowering, type);
-    for (uint32_t word = 3; word < inst->count; word++) {
-        Value value = operand(lowering, inst, word);
-        Value part = memory_part(lowering, &pointer, word - 3);
+    bool repeats = inst->op == OP_CONSTRUCT_REPLICATE;
+    for (uint64_t i = 0;
+         i < (repeats ? type_part_count(type) : inst->count - 3U) && lower_spend(lowering, 1);
+         i++) {
+        Value value = operand(lowering, inst, repeats ? 3 : 3 + (uint32_t)i);
+        Value part = memory_part(lowering, &pointer, i);
         memory_store(lowering, &part, &value, (IrInst){0});
     }
     value_define(lowering, inst, large_of_memory(&pointer));
@@ -24,6 +28,11 @@ static void construct(Lowering *lowering, const SpirvInst *inst) {
         for (uint32_t i = 0; i < value.type->scalar_count && count < type->scalar_count; i++) {
             scalars[count++] = value_scalar(lowering, &value, i);
         }
+    }
+    for (uint32_t period = count; (type->rows || inst->op == OP_CONSTRUCT_REPLICATE) &&
+                                  period > 0 && count < type->scalar_count;
+         count++) {
+        scalars[count] = scalars[count - period];
     }
     // An array whose length was specialised may have more elements than its initialiser.
     for (; count < type->scalar_count; count++) {
@@ -156,6 +165,7 @@ static void copy_logically(Lowering *lowering, const SpirvInst *inst) {
 bool lower_composite(Lowering *lowering, const SpirvInst *inst) {
     switch (inst->op) {
     case SpvOpCompositeConstruct:
+    case OP_CONSTRUCT_REPLICATE:
         construct(lowering, inst);
         return true;
     case SpvOpCompositeExtract:

@@ -1,5 +1,6 @@
 // Evaluates module-scope values when they are first used, and writes initial bytes.
 #include "analyzer/ir/spirv/lower.h"
+#include "analyzer/ir/spirv/newer.h"
 
 #include <string.h>
 
@@ -185,6 +186,9 @@ Value lower_global(Lowering *lowering, const SpirvInst *inst) {
         }
         return type->is_large ? large_constant(lowering, type, inst->result)
                               : evaluate_as(lowering, inst, SpvOpCompositeConstruct);
+    case OP_CONSTANT_REPLICATE:
+    case OP_SPEC_CONSTANT_REPLICATE:
+        return evaluate_as(lowering, inst, OP_CONSTRUCT_REPLICATE);
     case SpvOpSpecConstantOp:
         return evaluate_as(lowering, inst, spirv_word(inst, 3));
     default:

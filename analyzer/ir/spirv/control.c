@@ -225,7 +225,7 @@ static const char *unsupported_name(Lowering *lowering, SpvOp op) {
         {"Queue", "device-side enqueue"},
         {"NDRange", "device-side enqueue"},
         {"GetKernel", "device-side enqueue"},
-        {"CooperativeMatrix", "cooperative matrices"},
+        {"CooperativeMatrix", "NVIDIA's cooperative matrices"},
         {"RayQuery", "ray queries"},
         {"Dref", "shadow samplers"},
     };
@@ -235,7 +235,9 @@ static const char *unsupported_name(Lowering *lowering, SpvOp op) {
             return families[i].name;
         }
     }
-    return ARENA_PRINTF(lowering->kernel->arena, "Op%s", name);
+    return g_str_equal(name, "unknown")
+               ? ARENA_PRINTF(lowering->kernel->arena, "SPIR-V's instruction %u", op)
+               : ARENA_PRINTF(lowering->kernel->arena, "Op%s", name);
 }
 
 void lower_instruction(Lowering *lowering, const SpirvInst *inst) {
@@ -246,6 +248,7 @@ void lower_instruction(Lowering *lowering, const SpirvInst *inst) {
     if (unmodelled) {
         lower_unsupported(lowering, inst, unmodelled);
     } else if (!lower_pointer(lowering, inst) && !lower_composite(lowering, inst) &&
+               !lower_cooperative_matrix(lowering, inst) && !lower_dot(lowering, inst) &&
                !lower_arithmetic(lowering, inst) && !lower_extended(lowering, inst) &&
                !lower_image(lowering, inst) && !lower_synchronisation(lowering, inst) &&
                !lower_collective(lowering, inst) && !lower_derivative(lowering, inst)) {
@@ -263,6 +266,9 @@ static void lower_call(Lowering *lowering, const SpirvInst *inst) {
     uint32_t index = callee->function - 1;
     bool is_recursive = lowering->is_active[index];
     if (is_recursive || spirv_function(lowering->module, index)->label_count == 0) {
+        if (!is_recursive && lower_dot_call(lowering, inst, callee->name)) {
+            return;
+        }
         lower_unsupported(lowering, inst,
                           ARENA_PRINTF(lowering->kernel->arena,
                                        is_recursive ? "a recursive call to '%s'"

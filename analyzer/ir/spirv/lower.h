@@ -31,9 +31,11 @@ struct Type {
     uint32_t scalar_count; // 1 if it is large: the pointer to its bytes
     uint32_t depth;
     bool is_large;
-    const Type *column;    // of a matrix
-    uint32_t column_count; // of a matrix
-    const IrMember *parts; // a struct's members, and the padding that Clang spells out
+    bool is_bfloat;         // its scalars are
+    uint32_t rows, columns; // of a cooperative matrix
+    const Type *column;     // of a matrix
+    uint32_t column_count;  // of a matrix
+    const IrMember *parts;  // a struct's members, and the padding that Clang spells out
     uint32_t part_count;
     const uint32_t *first_scalars; // per part
     const char *unmodelled;        // what to call a type that kcheck has no model for
@@ -207,10 +209,18 @@ void define_call_results(Lowering *lowering, const SpirvInst *inst, const Librar
 LibraryCall library_call_for(Lowering *lowering, const SpirvInst *inst, uint32_t first_word,
                              uint32_t arg_count);
 
+// dots.c. The types are the scalars' own or their vectors'. A `to` of NULL asks for a float.
+IrValue emit_conversion(Lowering *lowering, SpvOp op, IrValue value, const Type *from,
+                        const Type *to, unsigned mode);
+IrValue emit_float_conversion(Lowering *lowering, IrValue value, const Type *from, const Type *to);
+bool lower_dot_call(Lowering *lowering, const SpirvInst *inst, const char *callee);
+
 // Each lowers one family of instructions, and returns false for any other.
 bool lower_memory(Lowering *lowering, const SpirvInst *inst);
 bool lower_pointer(Lowering *lowering, const SpirvInst *inst);
 bool lower_composite(Lowering *lowering, const SpirvInst *inst);
+bool lower_dot(Lowering *lowering, const SpirvInst *inst);
+bool lower_cooperative_matrix(Lowering *lowering, const SpirvInst *inst);
 bool lower_arithmetic(Lowering *lowering, const SpirvInst *inst);
 bool lower_extended(Lowering *lowering, const SpirvInst *inst);
 bool lower_image(Lowering *lowering, const SpirvInst *inst);

@@ -93,6 +93,7 @@ IrKernel *ir_kernel_build(const IrModule *module, uint32_t kernel_index,
     Arena *arena = arena_new();
     IrKernel *kernel = ARENA_NEW(arena, IrKernel, 1);
     *kernel = (IrKernel){.arena = arena, .source = module->source, .name = entry->name};
+    kernel->host = options ? options->host : (IrHost){0};
     Lowering *lowering = lowering_new(module, kernel, options);
     build(lowering, entry);
     GError *failure = lowering_end(lowering);

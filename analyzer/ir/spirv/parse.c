@@ -1,12 +1,12 @@
 // Indexes a module's instructions, ids, names, decorations and lines in one pass.
 #include "analyzer/ir/spirv/parse.h"
+#include "analyzer/ir/spirv/newer.h"
 #include "analyzer/ir/spirv/tools.h"
 #include "base/error.h"
 
 #include <string.h>
 
 enum {
-    HEADER_WORDS = 5,
     BOUND_WORD = 3,
     MAX_ID_BOUND = 0x3fffff, // a universal limit of the specification
     ANY_VALUE = -1,
@@ -17,8 +17,10 @@ typedef struct {
     const uint32_t *next_word;
     uint32_t function; // as in SpirvId
     const char *function_name;
-    SpirvInst line; // the OpLine that the next instruction is the first of, if any
+    SpirvLine line; // that the next instruction is the first of, if it has a file
     uint32_t place;
+    uint32_t words_to_skip; // of an instruction that was masked
+    GPtrArray *debug_insts;
 } Parser;
 
 const char *spirv_string(const SpirvInst *inst, uint32_t index) {
@@ -64,14 +66,26 @@ bool spirv_has_attribute(const SpirvModule *module, uint32_t id,
     return find_decoration(module, id, SpvDecorationFuncParamAttr, what) != NULL;
 }
 
-static void decorate(SpirvModule *module, uint32_t id, uint32_t member, uint32_t kind,
-                     uint32_t value) {
+void spirv_decorate(SpirvModule *module, uint32_t id, uint32_t member, uint32_t kind,
+                    uint32_t value) {
     SpirvDecoration decoration = {kind, member, value, spirv_id(module, id)->decorations};
     spirv_id(module, id)->decorations = module->decorations->len;
     g_array_append_val(module->decorations, decoration);
     if (kind == SpvDecorationBuiltIn && value == SpvBuiltInWorkgroupSize && module->is_shader) {
         module->group_size_id = id;
     }
+}
+
+static bool note_debug_info(Parser *parser, const SpirvInst *inst) {
+    SpirvModule *module = parser->module;
+    const char *set = spirv_string(spirv_operand(module, inst, 3), 2);
+    if (g_str_equal(set, "NonSemantic.Shader.DebugInfo.100") &&
+        !spirv_debug_line(module, inst, &parser->line)) {
+        SpirvInst *kept = arena_keep(module->arena, g_memdup2(inst, sizeof *inst));
+        g_hash_table_insert(module->debug_info, GUINT_TO_POINTER(inst->result), kept);
+        g_ptr_array_add(parser->debug_insts, kept);
+    }
+    return strstr(set, "DebugInfo") != NULL;
 }
 
 // Returns whether the instruction is of no further use.
@@ -83,22 +97,27 @@ static bool note_annotation(Parser *parser, const SpirvInst *inst) {
         spirv_id(module, target)->name = spirv_string(inst, 2);
         return true;
     case SpvOpMemberName:
-        decorate(module, target, spirv_word(inst, 2), DECORATION_MEMBER_NAME, module->insts->len);
+        spirv_decorate(module, target, spirv_word(inst, 2), DECORATION_MEMBER_NAME,
+                       module->insts->len);
         return false;
     case SpvOpDecorate:
-        decorate(module, target, SPIRV_NO_MEMBER, spirv_word(inst, 2), spirv_word(inst, 3));
+        spirv_decorate(module, target, SPIRV_NO_MEMBER, spirv_word(inst, 2), spirv_word(inst, 3));
         return true;
     case SpvOpMemberDecorate:
-        decorate(module, target, spirv_word(inst, 2), spirv_word(inst, 3), spirv_word(inst, 4));
+        spirv_decorate(module, target, spirv_word(inst, 2), spirv_word(inst, 3),
+                       spirv_word(inst, 4));
         return true;
     case SpvOpGroupDecorate:
         for (uint32_t i = 2; i < inst->count; i++) {
-            decorate(module, inst->words[i], SPIRV_NO_MEMBER, DECORATION_GROUP, target);
+            spirv_decorate(module, inst->words[i], SPIRV_NO_MEMBER, DECORATION_GROUP, target);
         }
         return true;
     case SpvOpLine:
         // glslang does not repeat a line in a new block, so a line lasts until the next.
-        parser->line = spirv_word(inst, 2) ? *inst : parser->line;
+        if (spirv_word(inst, 2)) {
+            parser->line = (SpirvLine){spirv_string(spirv_operand(module, inst, 1), 2),
+                                       spirv_word(inst, 2), spirv_word(inst, 3)};
+        }
         return true;
     case SpvOpNoLine:
     case SpvOpNop:
@@ -107,10 +126,9 @@ static bool note_annotation(Parser *parser, const SpirvInst *inst) {
     case SpvOpLifetimeStart:
     case SpvOpLifetimeStop:
         return true;
-    case SpvOpExtInst: {
-        const char *set = spirv_string(spirv_operand(module, inst, 3), 2);
-        return strstr(set, "DebugInfo") != NULL;
-    }
+    case SpvOpExtInst:
+    case OP_EXT_INST_WITH_FORWARD_REFS:
+        return note_debug_info(parser, inst);
     default:
         return false;
     }
@@ -208,16 +226,15 @@ static void begin_function(Parser *parser, const SpirvInst *inst) {
 
 static uint32_t current_place(Parser *parser) {
     SpirvModule *module = parser->module;
-    const SpirvInst *line = &parser->line;
-    if (line->op == SpvOpLine) {
-        const char *file = spirv_string(spirv_operand(module, line, 1), 2);
+    const SpirvLine *line = &parser->line;
+    if (line->file) {
         IrSite place = {
-            .at = source_locate(module->source, file, spirv_word(line, 2), spirv_word(line, 3)),
+            .at = source_locate(module->source, line->file, line->line, line->column),
             .function = parser->function_name,
         };
         parser->place = module->places->len;
         g_array_append_val(module->places, place);
-        parser->line.op = SpvOpNop;
+        parser->line.file = NULL;
     }
     return parser->place;
 }
@@ -245,6 +262,39 @@ static uint32_t find_id_words(const spv_parsed_instruction_t *parsed) {
     return mask;
 }
 
+static bool is_fresh(const SpirvModule *module, uint32_t id) {
+    return id > 0 && id < module->id_count && spirv_id(module, id)->inst == 0;
+}
+
+// Without a grammar: a result is a fresh id, which comes first or after a type. Any other word that
+// names an earlier value may be an operand.
+static SpirvInst read_unknown(const Parser *parser) {
+    const SpirvModule *module = parser->module;
+    const uint32_t *words = parser->next_word;
+    SpirvInst inst = {.words = words,
+                      .op = (uint16_t)(words[0] & SpvOpCodeMask),
+                      .count = (uint16_t)(words[0] >> SpvWordCountShift)};
+    if (inst.op < SpvOpTypeVoid && inst.op != SpvOpExtInst && inst.op != SpvOpUndef) {
+        return inst;
+    }
+    const SpirvInst *first = spirv_operand(module, &inst, 1);
+    bool is_declaration = !parser->function && module->global_count > 1 &&
+                          (inst.op < SpvOpDecorate || inst.op > SpvOpDecorateId) &&
+                          inst.op != SpvOpDecorateString && inst.op != SpvOpMemberDecorateString;
+    if (first->result && !first->type && first->op != SpvOpLabel &&
+        is_fresh(module, spirv_word(&inst, 2)) && (parser->function || is_declaration)) {
+        inst.type = words[1];
+        inst.result = words[2];
+    } else if (is_declaration && is_fresh(module, spirv_word(&inst, 1))) {
+        inst.result = words[1];
+    }
+    bool has_literals = inst.op == SpvOpTypeFloat || inst.op == SpvOpConstant;
+    for (uint32_t i = 1U + !!inst.type + !!inst.result; i < inst.count && !has_literals; i++) {
+        inst.id_words |= (uint32_t)(spirv_def(module, words[i])->type != 0) << MIN(i, 31);
+    }
+    return inst;
+}
+
 static spv_result_t parse_inst(void *context, const spv_parsed_instruction_t *parsed) {
     Parser *parser = context;
     SpirvModule *module = parser->module;
@@ -255,7 +305,15 @@ static spv_result_t parse_inst(void *context, const spv_parsed_instruction_t *pa
                       parsed->result_id,
                       find_id_words(parsed),
                       0};
-    parser->next_word += parsed->num_words;
+    if (parser->words_to_skip > 0) {
+        parser->words_to_skip--;
+        return SPV_SUCCESS;
+    }
+    if (parsed->words[0] != inst.words[0]) {
+        inst = read_unknown(parser);
+        parser->words_to_skip = inst.count - 1U;
+    }
+    parser->next_word += inst.count;
     if (inst.result >= module->id_count) {
         return SPV_ERROR_INVALID_ID;
     }
@@ -263,7 +321,8 @@ static spv_result_t parse_inst(void *context, const spv_parsed_instruction_t *pa
         return SPV_SUCCESS;
     }
     if (inst.op == SpvOpFunctionEnd) {
-        *parser = (Parser){.module = module, .next_word = parser->next_word};
+        *parser = (Parser){
+            .module = module, .next_word = parser->next_word, .debug_insts = parser->debug_insts};
         return SPV_SUCCESS;
     }
     if (inst.op == SpvOpFunction) {
@@ -273,7 +332,7 @@ static spv_result_t parse_inst(void *context, const spv_parsed_instruction_t *pa
         inst.place = current_place(parser);
         spirv_function(module, parser->function - 1)->end = module->insts->len + 1;
     } else {
-        parser->line.op = SpvOpNop;
+        parser->line.file = NULL;
         note_global(module, &inst);
     }
     if (inst.result) {
@@ -304,12 +363,14 @@ static SpirvModule *new_module(Arena *arena, const Source *source) {
     module->capabilities = new_array(sizeof(uint32_t), 0);
     module->modes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
     module->parameter_types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    module->debug_info = g_hash_table_new(NULL, NULL);
     module->specialised = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return module;
 }
 
 SpirvModule *spirv_parse(Arena *arena, const Source *source, GError **error) {
-    if (!source->words || source->word_count < HEADER_WORDS || source->words[0] != SpvMagicNumber) {
+    if (!source->words || source->word_count < SPIRV_HEADER_WORDS ||
+        source->words[0] != SpvMagicNumber) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "invalid SPIR-V: the header is wrong");
         return NULL;
     }
@@ -319,15 +380,21 @@ SpirvModule *spirv_parse(Arena *arena, const Source *source, GError **error) {
                     MAX_ID_BOUND);
         return NULL;
     }
+    g_autofree uint32_t *masked =
+        source->too_new ? spirv_mask_newer(source->words, source->word_count) : NULL;
+    g_autoptr(GPtrArray) debug_insts = g_ptr_array_new();
     Parser parser = {.module = new_module(arena, source),
-                     .next_word = source->words + HEADER_WORDS};
+                     .debug_insts = debug_insts,
+                     .next_word = source->words + SPIRV_HEADER_WORDS};
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     spv_diagnostic diagnostic = NULL;
-    if (spvBinaryParse(context, &parser, source->words, source->word_count, NULL, parse_inst,
-                       &diagnostic) != SPV_SUCCESS) {
+    if (spvBinaryParse(context, &parser, masked ?: source->words, source->word_count, NULL,
+                       parse_inst, &diagnostic) != SPV_SUCCESS) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "invalid SPIR-V: %s",
                     diagnostic ? diagnostic->error : "an id exceeds the module's bound");
         g_clear_pointer(&parser.module, spirv_free);
+    } else {
+        spirv_take_debug_names(parser.module, debug_insts);
     }
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(context);
@@ -344,6 +411,7 @@ void spirv_free(SpirvModule *module) {
     g_array_unref(module->capabilities);
     g_hash_table_unref(module->modes);
     g_hash_table_unref(module->parameter_types);
+    g_hash_table_unref(module->debug_info);
     g_hash_table_unref(module->specialised);
     g_clear_pointer(&module->shaping, g_hash_table_unref);
 }

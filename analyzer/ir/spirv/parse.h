@@ -8,6 +8,7 @@
 #include <spirv/unified1/spirv.h>
 
 #define SPIRV_NO_MEMBER UINT32_MAX
+#define SPIRV_HEADER_WORDS 5
 
 typedef struct {
     const uint32_t *words;
@@ -26,7 +27,7 @@ enum {
 typedef struct {
     uint32_t kind;
     uint32_t member;
-    uint32_t value; // its first operand; for a member's name, the instruction
+    uint32_t value; // its first operand; for a member's name, the instruction that ends in it
     uint32_t next;  // of the same id, or 0
 } SpirvDecoration;
 
@@ -70,11 +71,24 @@ struct SpirvModule {
     GHashTable *modes;           // from an entry point's id to a GSList of instruction indices
     GHashTable *parameter_types; // from "kernel_arg_type.NAME" and its like to the list
     GHashTable *shaping;         // the SpecIds whose values the reader needs to know
+    GHashTable *debug_info;      // from an id to its SpirvInst of NonSemantic.Shader.DebugInfo.100
     GHashTable *specialised;     // from a SpecId to the text of the value that the user gave
 };
 
 SpirvModule *spirv_parse(Arena *arena, const Source *source, GError **error);
 void spirv_free(SpirvModule *module);
+
+void spirv_decorate(SpirvModule *module, uint32_t id, uint32_t member, uint32_t kind,
+                    uint32_t value);
+
+typedef struct {
+    const char *file;
+    uint32_t line, column;
+} SpirvLine;
+
+// For instructions of NonSemantic.Shader.DebugInfo.100. The first is false for all but a DebugLine.
+bool spirv_debug_line(const SpirvModule *module, const SpirvInst *inst, SpirvLine *line);
+void spirv_take_debug_names(SpirvModule *module, const GPtrArray *insts);
 
 // Fills in the functions, their calls and the kernels, and finds the held variables.
 void spirv_study_functions(SpirvModule *spirv, IrModule *module);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    OPEN_DESCRIPTOR_COUNT = 8, // stands in for the length of an array that leaves it to the host
     MAX_DESCRIPTORS = 65536,
 };
 
@@ -16,6 +15,7 @@ typedef enum {
     BINDS_IMAGE,
     BINDS_TEXTURE,
     BINDS_COUNTER,
+    BINDS_SAMPLER,
     BINDS_NOTHING,
 } BindingKind;
 
@@ -27,8 +27,9 @@ typedef struct {
     IrObject object; // what its objects have in common
 } Resource;
 
-static uint64_t descriptor_length(const Type *array) {
-    return array->layout.count ? array->layout.count : OPEN_DESCRIPTOR_COUNT;
+static uint64_t descriptor_length(const Lowering *lowering, const Type *array) {
+    return array->layout.count
+               ?: MAX(lowering->options.host.descriptor_count, IR_USUAL_DESCRIPTOR_COUNT);
 }
 
 // A block has a qualifier if its variable has, or if every member has.
@@ -76,10 +77,11 @@ static void describe_block(Lowering *lowering, Resource *resource) {
 // A sampler's state is the host's to choose. This is the commonest choice.
 static void describe_sampler(Resource *resource) {
     static const uint8_t state[4] = {SAMPLER_NORMALIZED | SAMPLER_CLAMP_TO_EDGE | SAMPLER_LINEAR};
-    resource->object.space = SPACE_CONSTANT;
-    resource->object.from_host = false;
+    resource->object.space = SPACE_ARGUMENT;
+    resource->object.is_sampler = true;
     resource->object.is_hidden = true;
     resource->object.initial = state;
+    resource->kind = BINDS_SAMPLER;
 }
 
 static void describe_image(Lowering *lowering, Resource *resource) {
@@ -122,7 +124,7 @@ static Resource describe(Lowering *lowering, const SpirvInst *inst) {
                    .from_host = true},
     };
     for (resource.type = resource.whole; resource.type->layout.kind == LAYOUT_ARRAY;) {
-        resource.count *= MIN(descriptor_length(resource.type), MAX_DESCRIPTORS + 1);
+        resource.count *= MIN(descriptor_length(lowering, resource.type), MAX_DESCRIPTORS + 1);
         resource.count = MIN(resource.count, MAX_DESCRIPTORS + 1);
         resource.type = type_element(resource.type);
     }
@@ -180,6 +182,7 @@ static void add_resource(Lowering *lowering, GHashTable *bound, const SpirvInst 
         common.is_unsized = object->is_unsized;
         common.parameter = -1;
         common.storage = id;
+        common.element = i;
         if (is_array) {
             common.name = ARENA_PRINTF(lowering->kernel->arena, "%s[%u]", common.name, i);
         }
@@ -273,13 +276,14 @@ void lower_resources(Lowering *lowering) {
     }
 }
 
-static void stop_unless(Lowering *lowering, const SpirvInst *inst, IrValue condition) {
+static void stop_past(Lowering *lowering, const SpirvInst *inst, IrValue index, uint64_t length) {
     Draft *draft = lowering->draft;
+    IrValue condition = emit_with(lowering, IR_ULT, index, length);
     IrBlockId arms[2] = {draft_add_block(draft), draft_add_block(draft)};
     draft_end_block(draft, IR_BRANCH, &condition, 1, arms, 2);
     draft_enter(draft, arms[1]);
-    lower_locate(lowering, inst, "an index past the first 8 descriptors of an unsized array");
-    draft_add(draft, (IrInst){.op = IR_UNSUPPORTED}, NULL, 0);
+    lower_locate(lowering, inst, "so large an index into an unsized array of descriptors");
+    draft_add(draft, (IrInst){.op = IR_UNSUPPORTED, .kind = UNSUPPORTED_DESCRIPTOR}, &index, 1);
     draft_end_block(draft, IR_UNREACHABLE, NULL, 0, NULL, 0);
     lower_locate(lowering, inst, NULL);
     draft_enter(draft, arms[0]);
@@ -309,11 +313,11 @@ bool lower_descriptor(Lowering *lowering, const SpirvInst *chain, Value *pointer
         if (*word >= chain->count) {
             return false;
         }
-        uint64_t length = descriptor_length(pointer->pointee);
+        uint64_t length = descriptor_length(lowering, pointer->pointee);
         IrValue index =
             emit_integer(lowering, scalar_operand(lowering, chain, *word), IR_I32, true);
         if (pointer->pointee->layout.count == 0) {
-            stop_unless(lowering, chain, emit_with(lowering, IR_ULT, index, length));
+            stop_past(lowering, chain, index, length);
         }
         flat = emit_binary(lowering, IR_ADD, emit_with(lowering, IR_MUL, flat, length), index);
         count *= length;

@@ -24,6 +24,9 @@ static const ScalarNames SCALARS[IR_TYPE_COUNT][2] = {
 static char *name_numbers(const Lowering *lowering, const Type *type) {
     const IrLayout *layout = &type->layout;
     ScalarNames names = SCALARS[layout->is_bool ? IR_BOOL : layout->scalar][layout->is_signed];
+    if (type->is_bfloat) {
+        names = (ScalarNames){"ushort", "bfloat16_t", "bf16"};
+    }
     if (!names.opencl) {
         return g_strdup("opaque");
     }

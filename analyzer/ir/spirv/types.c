@@ -1,6 +1,7 @@
 // Lays out SPIR-V types, on demand. Offsets and strides come from the decorations where there are
 // any. Elsewhere OpenCL C has its natural layout, and GLSL's private and shared data follow std430.
 #include "analyzer/ir/spirv/lower.h"
+#include "analyzer/ir/spirv/newer.h"
 #include "base/bytes.h"
 
 #define MAX_TYPE_BYTES ((uint64_t)IR_OFFSET_BIAS)
@@ -97,6 +98,13 @@ static void make_scalar(Lowering *lowering, Type *type, IrType value_type) {
 }
 
 static void make_number(Lowering *lowering, Type *type, TypeVariant variant) {
+    bool is_encoded = type->inst->op == SpvOpTypeFloat && type->inst->count > 3;
+    if (is_encoded) {
+        type->is_bfloat = spirv_word(type->inst, 3) == ENCODING_BFLOAT16;
+        type->unmodelled = type->is_bfloat ? NULL : "floats of 8 bits or fewer";
+        make_scalar(lowering, type, type->is_bfloat ? IR_I16 : IR_I8);
+        return;
+    }
     bool is_float = type->inst->op == SpvOpTypeFloat;
     IrType found = is_float ? IR_F16 : IR_I8;
     IrType widest = is_float ? IR_F64 : IR_I64;
@@ -128,6 +136,7 @@ static void make_sequence(Lowering *lowering, Type *type, IrLayoutKind kind, con
     type->layout.is_signed = element->layout.is_signed;
     type->layout.is_bool = element->layout.is_bool;
     type->depth = element->depth + 1;
+    type->is_bfloat = element->is_bfloat;
 }
 
 static void make_vector(Lowering *lowering, Type *type, const Type *scalar, uint64_t count,
@@ -137,6 +146,7 @@ static void make_vector(Lowering *lowering, Type *type, const Type *scalar, uint
         count = 1;
     }
     make_sequence(lowering, type, LAYOUT_VECTOR, scalar, count, stride);
+    type->unmodelled = scalar->unmodelled;
     if (stride == scalar->layout.size) {
         type->layout.align = (uint32_t)MAX(stride, 1) << g_bit_storage(count - 1);
         type->layout.size = lowering->module->is_shader ? type->layout.size : type->layout.align;
@@ -207,7 +217,8 @@ static MemberFacts *read_member_facts(const SpirvModule *module, uint32_t id, ui
         const SpirvDecoration *decoration = spirv_decoration(module, i);
         MemberFacts *member = &facts[MIN(decoration->member, count)];
         if (decoration->kind == DECORATION_MEMBER_NAME) {
-            member->name = spirv_string(spirv_inst(module, decoration->value), 3);
+            const SpirvInst *named = spirv_inst(module, decoration->value);
+            member->name = spirv_string(named, named->op == SpvOpString ? 2 : 3);
         } else if (decoration->kind == SpvDecorationOffset) {
             member->offset = decoration->value;
             member->has_offset = true;
@@ -304,6 +315,30 @@ static void make_struct(Lowering *lowering, Type *type, TypeVariant variant) {
     gather_leaves(lowering, type);
 }
 
+// The code is built for one subgroup size, which decides how many elements an invocation holds.
+static void make_cooperative_matrix(Lowering *lowering, Type *type) {
+    const Type *component = type_of(lowering, spirv_word(type->inst, 2));
+    uint64_t rows = constant_operand(lowering, type->inst, 4, 0) & UINT16_MAX;
+    uint64_t columns = constant_operand(lowering, type->inst, 5, 0) & UINT16_MAX;
+    uint32_t *size = &lowering->kernel->required_subgroup_size;
+    *size = *size ?: lowering->options.host.subgroup_size ?: IR_USUAL_SUBGROUP_SIZE;
+    uint64_t count = (rows * columns + *size - 1) / *size;
+    if (constant_operand(lowering, type->inst, 3, 0) != SpvScopeSubgroup) {
+        type->unmodelled = "cooperative matrices that span a workgroup";
+    } else if (count == 0 || count > MAX_SCALARS || component->layout.kind != LAYOUT_SCALAR ||
+               component->unmodelled) {
+        type->unmodelled = "cooperative matrices of this size or type";
+    }
+    if (type->unmodelled) {
+        make_scalar(lowering, type, IR_I64);
+        return;
+    }
+    make_sequence(lowering, type, LAYOUT_ARRAY, component, count, component->layout.size);
+    type->rows = (uint32_t)rows;
+    type->columns = (uint32_t)columns;
+    gather_leaves(lowering, type);
+}
+
 static void make_sampled_image(Type *type) {
     static const Leaf leaves[] = {{0, IR_PTR, 1}, {8, IR_I32, 1}};
     type->layout = (IrLayout){.kind = LAYOUT_OPAQUE, .size = 16, .align = 8};
@@ -324,7 +359,7 @@ static const char *unmodelled_name(SpvOp op) {
     case SpvOpTypeDeviceEvent:
         return "device-side enqueue";
     case SpvOpTypeCooperativeMatrixNV:
-        return "cooperative matrices";
+        return "NVIDIA's cooperative matrices";
     case SpvOpTypeRayQueryKHR:
     case SpvOpTypeAccelerationStructureKHR:
         return "ray queries";
@@ -372,6 +407,9 @@ static void make_type(Lowering *lowering, Type *type, TypeVariant variant) {
         break;
     case SpvOpTypeSampledImage:
         make_sampled_image(type);
+        break;
+    case OP_TYPE_MATRIX:
+        make_cooperative_matrix(lowering, type);
         break;
     default:
         make_scalar(lowering, type, IR_I64);

@@ -1,0 +1,36 @@
+// What the layers, `kcheck record` and the reader agree on. docs/recording.md has the format.
+#ifndef KCHECK_BASE_RECORDING_H
+#define KCHECK_BASE_RECORDING_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RECORDING_KEY "kcheck-recording"
+#define RECORDING_VERSION 1
+#define RECORDING_CHECKSUM G_CHECKSUM_SHA1
+
+// The layers append events to one file in this folder, and keep bytes beside it by checksum.
+#define SPOOL_VARIABLE "KCHECK_SPOOL"
+#define SPOOL_DATA_VARIABLE "KCHECK_SPOOL_DATA"
+#define SPOOL_EVENTS "events"
+
+// Fresh memory is filled with this. As a float, a double or two halves it is next to zero, so that
+// a program which relies on zeros mostly goes on as before.
+#define RECORDING_UNSET_WORD UINT32_C(0x80c581d3)
+
+enum {
+    RECORDING_MAX_LAUNCHES = 20000,
+    RECORDING_MAX_ALIKE = 256, // launches of one kernel that differ only in values
+    RECORDING_MAX_ARGUMENTS = 8192,
+    RECORDING_MAX_BLOCK = 1 << 20, // bytes of a constant or uniform block
+    RECORDING_MAX_TEXT = 256 << 20,
+    RECORDING_MAX_BUFFER = 256 << 20,
+    RECORDING_MAX_DATA = 1 << 30,
+};
+
+static inline bool is_recording_name(const char *path) {
+    return g_str_has_suffix(path, ".kcheck");
+}
+
+#endif

@@ -1,0 +1,208 @@
+#include "recorder/launch.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+// Where an argument lies among those that overlap it, whichever allocation that is in.
+typedef struct {
+    uint64_t memory, offset;
+} Overlap;
+
+static GMutex lock;
+static GHashTable *seen, *alike, *readings; // by key; the last two count
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + at, MIN(sizeof word, size - at));
+        hash = mix(hash, word);
+    }
+    return mix(hash, size);
+}
+
+static Overlap overlap_of(const Launch *launch, const Given *own) {
+    if (own->allocation == 0)
+        return (Overlap){0};
+    const Given *first = own;
+    uint64_t low = own->offset, high = own->offset + MAX(own->size, 1);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (const Given *other = launch->given; other < launch->given + launch->count; other++) {
+            uint64_t end = other->offset + MAX(other->size, 1);
+            if (other->allocation != own->allocation || other->offset >= high || end <= low)
+                continue;
+            has_grown |= other->offset < low || end > high;
+            low = MIN(low, other->offset);
+            high = MAX(high, end);
+            first = MIN(first, other);
+        }
+    }
+    return (Overlap){(uint64_t)(first - launch->given) + 1, own->offset - low};
+}
+
+static uint64_t shape_key(const Launch *launch) {
+    uint64_t key = mix(launch->pipeline_key, launch->dimensions);
+    for (unsigned d = 0; d < 3; d++)
+        key = mix(mix(key, launch->global[d]), launch->local[d]);
+    for (const Given *given = launch->given; given < launch->given + launch->count; given++) {
+        Overlap overlap = overlap_of(launch, given);
+        key = mix(mix(key, given->kind | (uint64_t)given->element << 32), given->size);
+        key = mix(mix(key, overlap.memory | (uint64_t)given->binding << 32), overlap.offset);
+        key = mix(key, (uintptr_t)given->access ^ (uintptr_t)given->sampling.addressing);
+        key = mix(key, given->sampling.is_linear * 2U + given->sampling.is_normalized);
+        if (given->kind == GIVEN_IMAGE)
+            key = mix(
+                mix(hash_bytes(key, given->sides, sizeof given->sides), (uintptr_t)given->order),
+                (uintptr_t)given->type);
+    }
+    return key;
+}
+
+static uint64_t whole_key(const Launch *launch, uint64_t shape) {
+    uint64_t key = hash_bytes(shape, launch->offset, sizeof launch->offset);
+    for (const Given *given = launch->given; given < launch->given + launch->count; given++) {
+        size_t size = 0;
+        const void *bytes = given->bytes ? g_bytes_get_data(given->bytes, &size) : NULL;
+        key = hash_bytes(mix(key, given->version), bytes, size);
+        if (given->before.text[0])
+            key = hash_bytes(key, given->before.text, sizeof given->before.text);
+    }
+    return key;
+}
+
+static void open_tables(void) {
+    if (seen)
+        return;
+    seen = g_hash_table_new(NULL, NULL);
+    alike = g_hash_table_new(NULL, NULL);
+    readings = g_hash_table_new(NULL, NULL);
+}
+
+static bool count_one(GHashTable *counts, const Launch *launch, uint64_t shape) {
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(shape)));
+    if (count <= RECORDING_MAX_ALIKE)
+        g_hash_table_insert(counts, GSIZE_TO_POINTER(shape), GSIZE_TO_POINTER(count + 1));
+    if (count == RECORDING_MAX_ALIKE)
+        spool_unfollowed("launches of '%s' past the first %d that have the same sizes",
+                         launch->kernel, RECORDING_MAX_ALIKE);
+    return count < RECORDING_MAX_ALIKE;
+}
+
+static bool is_full(void) {
+    static bool has_told;
+    bool full = g_hash_table_size(seen) >= RECORDING_MAX_LAUNCHES;
+    if (full && !has_told)
+        spool_unfollowed("launches past the first %d", RECORDING_MAX_LAUNCHES);
+    has_told |= full;
+    return full;
+}
+
+bool launch_is_new(const Launch *launch) {
+    uint64_t shape = shape_key(launch);
+    void *key = GSIZE_TO_POINTER(whole_key(launch, shape));
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    open_tables();
+    return !g_hash_table_contains(seen, key) && !is_full() && count_one(alike, launch, shape) &&
+           g_hash_table_add(seen, key);
+}
+
+bool launch_was_seen(const Launch *launch) {
+    void *key = GSIZE_TO_POINTER(whole_key(launch, shape_key(launch)));
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    return seen && g_hash_table_contains(seen, key);
+}
+
+bool launch_may_read(const Launch *launch) {
+    uint64_t shape = shape_key(launch);
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    open_tables();
+    return !is_full() && count_one(readings, launch, shape);
+}
+
+static void set_number(json_t *object, const char *key, int64_t value, bool is_wanted) {
+    if (is_wanted)
+        json_object_set_new(object, key, json_integer(value));
+}
+
+static void set_text(json_t *object, const char *key, const char *text) {
+    if (text && *text)
+        json_object_set_new(object, key, json_text(text));
+}
+
+static void set_sizes(json_t *object, const char *key, const uint64_t *sizes, unsigned count) {
+    json_t *list = json_array();
+    for (unsigned d = 0; d < count; d++)
+        json_array_append_new(list, json_integer((json_int_t)MIN(sizes[d], INT64_MAX)));
+    json_object_set_new(object, key, list);
+}
+
+static json_t *given_json(const Launch *launch, const Given *given) {
+    static const char *const kinds[] = {"unknown", "value", "local",  "null",
+                                        "buffer",  "image", "sampler"};
+    json_t *object = json_object();
+    Overlap overlap = overlap_of(launch, given);
+    set_number(object, "parameter", given->parameter, given->parameter >= 0);
+    set_number(object, "set", given->set, given->binding >= 0);
+    set_number(object, "binding", given->binding, given->binding >= 0);
+    set_number(object, "element", given->element, given->element > 0);
+    set_text(object, "kind", kinds[given->kind]);
+    if (given->address)
+        json_object_set_new(object, "address", json_hex(&given->address, sizeof given->address));
+    set_number(object, "memory", (int64_t)overlap.memory, overlap.memory > 0);
+    set_number(object, "offset", (int64_t)overlap.offset, overlap.offset > 0);
+    set_number(object, "size", (int64_t)given->size,
+               given->kind == GIVEN_BUFFER || given->kind == GIVEN_LOCAL);
+    if (given->kind == GIVEN_IMAGE) {
+        const uint32_t *sides = given->sides;
+        set_sizes(object, "sides", (uint64_t[]){sides[0], sides[1], sides[2], sides[3]}, 4);
+        json_object_set_new(object, "format", json_sprintf("%s,%s", given->order, given->type));
+    }
+    const Sampling *sampling = &given->sampling;
+    if (sampling->addressing)
+        json_object_set_new(
+            object, "sampler",
+            json_sprintf("%s,%s,%s", sampling->is_normalized ? "normalized" : "unnormalized",
+                         sampling->addressing, sampling->is_linear ? "linear" : "nearest"));
+    set_text(object, "access", given->access);
+    if (given->is_inexact)
+        json_object_set_new(object, "inexact", json_true());
+    if (given->bytes)
+        json_object_set_new(
+            object, "bytes",
+            json_hex(g_bytes_get_data(given->bytes, NULL), g_bytes_get_size(given->bytes)));
+    set_text(object, "before", given->before.text);
+    set_text(object, "after", given->after.text);
+    return object;
+}
+
+uint64_t launch_write(const Launch *launch, uint64_t ticket) {
+    static atomic_uint count;
+    ticket = ticket ?: (uint64_t)getpid() << 32 | ++count;
+    json_t *object = json_pack("{s:I, s:s, s:s, s:o}", "ticket", (json_int_t)ticket, "program",
+                               launch->program.text, "device", launch->device.text, "kernel",
+                               json_text(launch->kernel));
+    set_sizes(object, launch->dimensions ? "global_size" : "groups", launch->global,
+              launch->dimensions ?: 3);
+    if (launch->local[0])
+        set_sizes(object, "local_size", launch->local, launch->dimensions);
+    if (launch->offset[0] | launch->offset[1] | launch->offset[2])
+        set_sizes(object, "global_offset", launch->offset, launch->dimensions);
+    if (launch->pipeline)
+        json_object_update_new(object, json_deep_copy(launch->pipeline));
+    json_t *arguments = json_array();
+    for (size_t i = 0; i < launch->count; i++)
+        json_array_append_new(arguments, given_json(launch, &launch->given[i]));
+    json_object_set_new(object, "arguments", arguments);
+    spool_event("launch", object);
+    return ticket;
+}
+
+void launch_write_refusal(uint64_t ticket, int error) {
+    spool_event("refusal", json_pack("{s:I, s:i}", "ticket", (json_int_t)ticket, "error", error));
+}

@@ -1,0 +1,63 @@
+// One launch of either API, and the choice of those that are worth keeping.
+#ifndef KCHECK_RECORDER_LAUNCH_H
+#define KCHECK_RECORDER_LAUNCH_H
+
+#include "recorder/spool.h"
+
+typedef enum {
+    GIVEN_UNKNOWN,
+    GIVEN_VALUE,
+    GIVEN_LOCAL,
+    GIVEN_NULL,
+    GIVEN_BUFFER,
+    GIVEN_IMAGE,
+    GIVEN_SAMPLER,
+} GivenKind;
+
+typedef struct {
+    const char *addressing; // as --arg spells it; NULL if there is no sampler
+    bool is_normalized, is_linear;
+} Sampling;
+
+// What the host gave a parameter, or a descriptor.
+typedef struct {
+    GivenKind kind;
+    int32_t parameter, set, binding; // each -1 if it has none
+    uint32_t element;
+    uint64_t allocation; // the same for all that lie in one
+    uint64_t offset, size;
+    uint64_t address;         // of a buffer that is reached by it
+    uint32_t sides[4];        // width, height, depth and layers
+    const char *order, *type; // of texels, as --image spells them
+    Sampling sampling;
+    const char *access; // "read-only", "write-only" or NULL
+    bool is_inexact;    // the recording cannot say all about this image or sampler
+    GBytes *bytes;      // a value, or a block's content
+    uint64_t version;   // stands for a block's content until that is read
+    SpoolId before, after;
+} Given;
+
+typedef struct {
+    SpoolId program, device;
+    const char *kernel;
+    json_t *pipeline;      // further fields; or NULL
+    uint64_t pipeline_key; // stands for them, the program, the device and the kernel
+    unsigned dimensions;   // 0 if `global` counts groups
+    uint64_t global[3], local[3], offset[3];
+    Given *given;
+    size_t count;
+} Launch;
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+// False if it was seen before, or if too many like it were. Otherwise it counts as seen now.
+bool launch_is_new(const Launch *launch);
+bool launch_was_seen(const Launch *launch);
+// Counts one more reading of memory for launches like it. False past the limit.
+bool launch_may_read(const Launch *launch);
+
+// Gives its ticket. Writing again with that ticket replaces it; the first time, pass 0.
+uint64_t launch_write(const Launch *launch, uint64_t ticket);
+void launch_write_refusal(uint64_t ticket, int error);
+
+#endif

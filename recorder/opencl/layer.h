@@ -1,0 +1,52 @@
+// The OpenCL loader layer's state, and the calls between its parts.
+//
+// Nothing is taken out of the tables. A driver soon reuses a handle, and its entry is then
+// replaced.
+#ifndef KCHECK_RECORDER_OPENCL_LAYER_H
+#define KCHECK_RECORDER_OPENCL_LAYER_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "recorder/launch.h"
+
+#include <CL/cl_layer.h>
+
+extern const cl_icd_dispatch *driver;
+
+// Guards every table. It is never held during a call to the driver, which may call the host back.
+extern GMutex tables_lock;
+#define HOLD_TABLES() g_autoptr(GMutexLocker) held = g_mutex_locker_new(&tables_lock)
+
+// Each puts its functions in the table.
+void hook_programs(cl_icd_dispatch *table);
+void hook_memory(cl_icd_dispatch *table);
+void hook_kernels(cl_icd_dispatch *table);
+
+// programs.c. The id is empty if the program cannot be followed.
+SpoolId program_id(cl_program program);
+
+// headers.c: the files that `source` may include with these options, as a list for the spool.
+// `wants_names` is set if any of them, or the source, may have a __constant parameter.
+json_t *headers_collect(const char *source, char **options, bool *wants_names);
+
+// device.c
+SpoolId device_id(cl_device_id device);
+
+// memory.c. The first two need the lock, and are false for what is no such handle.
+bool memory_describe(const void *handle, Given *given);
+uint64_t *memory_version(uint64_t allocation); // changes with its content
+bool sampler_describe(const void *handle, Given *given);
+bool host_holds_events_back(void);
+
+typedef struct {
+    cl_command_queue queue;
+    cl_uint count;
+    const cl_event *events;
+} Turn;
+
+// contents.c. Waits for the events. NULL if the memory cannot be read.
+GBytes *contents_read(Turn turn, cl_mem memory, const Given *given);
+void contents_mark_unset(cl_mem memory, const Given *given);
+
+#endif

@@ -1,0 +1,31 @@
+// How a layer hands things to `kcheck record`. Each is on disk when the call returns, so a host
+// that crashes loses nothing. Any thread or child process may call these.
+#ifndef KCHECK_RECORDER_SPOOL_H
+#define KCHECK_RECORDER_SPOOL_H
+
+#include "base/json.h"
+#include "base/recording.h"
+
+typedef struct {
+    char text[41]; // a checksum; empty for none
+} SpoolId;
+
+bool spool_is_open(void);
+bool spool_wants_data(void);
+
+// Takes over the fields.
+void spool_event(const char *kind, json_t *fields);
+// The same, with the checksum of the fields as their "id".
+SpoolId spool_named_event(const char *kind, json_t *fields);
+SpoolId spool_bytes(const void *bytes, size_t size);
+// The same for a buffer's content, within the limits on data.
+bool spool_has_room(uint64_t size);
+SpoolId spool_content(const void *bytes, size_t size);
+
+// Names something that the recording lacks. Each text is given once.
+void spool_unfollowed(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void fill_as_unset(void *bytes, size_t size);
+json_t *json_hex(const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,159 @@
+// Follows images, their views, and samplers.
+#include "recorder/vulkan/layer.h"
+
+typedef struct {
+    uint64_t serial;
+    VkExtent3D extent;
+    uint32_t levels, layers;
+    bool can_be_copied;
+} Image;
+
+#define ORDERS(bits, kind, type)                                                                   \
+    {VK_FORMAT_R##bits##_##kind, (bits) / 8, "r", type},                                           \
+        {VK_FORMAT_R##bits##G##bits##_##kind, (bits) / 4, "rg", type}, {                           \
+        VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##kind, (bits) / 2, "rgba", type            \
+    }
+
+static const struct {
+    VkFormat format;
+    unsigned size;
+    const char *order, *type;
+} formats[] = {
+    ORDERS(8, UNORM, "unorm8"),
+    ORDERS(8, SNORM, "snorm8"),
+    ORDERS(8, UINT, "uint8"),
+    ORDERS(8, SINT, "int8"),
+    ORDERS(16, UNORM, "unorm16"),
+    ORDERS(16, SNORM, "snorm16"),
+    ORDERS(16, UINT, "uint16"),
+    ORDERS(16, SINT, "int16"),
+    ORDERS(16, SFLOAT, "half"),
+    ORDERS(32, UINT, "uint32"),
+    ORDERS(32, SINT, "int32"),
+    ORDERS(32, SFLOAT, "float"),
+    {VK_FORMAT_B8G8R8A8_UNORM, 4, "bgra", "unorm8"},
+    {VK_FORMAT_R8G8B8A8_SRGB, 4, "srgba", "unorm8"},
+    {VK_FORMAT_B8G8R8A8_SRGB, 4, "sbgra", "unorm8"},
+    {VK_FORMAT_A2B10G10R10_UNORM_PACK32, 4, "rgba", "unorm1010102"},
+    {VK_FORMAT_A2B10G10R10_UINT_PACK32, 4, "rgba", "uint1010102"},
+    {VK_FORMAT_B10G11R11_UFLOAT_PACK32, 4, "rgb", "float111110"},
+    {VK_FORMAT_R5G6B5_UNORM_PACK16, 2, "rgb", "unorm565"},
+};
+
+// The sides of an image in another format still decide which accesses are inside.
+unsigned describe_format(VkFormat format, Given *given) {
+    given->kind = GIVEN_IMAGE;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i].format == format) {
+            given->order = formats[i].order;
+            given->type = formats[i].type;
+            return formats[i].size;
+        }
+    }
+    given->order = "rgba";
+    given->type = "float";
+    given->is_inexact = true;
+    return 0;
+}
+
+VkResult create_image(VkDevice owner, const VkImageCreateInfo *info,
+                      const VkAllocationCallbacks *allocator, VkImage *handle) {
+    Device *device = device_of(owner);
+    VkImageCreateInfo copyable = *info;
+    if (spool_wants_data() &&
+        info->usage & (VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT) &&
+        describe_format(info->format, &(Given){0}))
+        copyable.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    VkResult result = device->CreateImage(owner, &copyable, allocator, handle);
+    if (result != VK_SUCCESS)
+        return result;
+    HOLD(device);
+    Image image = {++device->last_serial, info->extent, info->mipLevels, info->arrayLayers,
+                   copyable.usage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT &&
+                       info->samples == VK_SAMPLE_COUNT_1_BIT};
+    ENTER(device, IMAGES, *handle, g_memdup2(&image, sizeof image));
+    return result;
+}
+
+void destroy_image(VkDevice owner, VkImage handle, const VkAllocationCallbacks *allocator) {
+    Device *device = device_of(owner);
+    HOLD(device);
+    FORGET(device, IMAGES, handle);
+    device->DestroyImage(owner, handle, allocator);
+}
+
+static bool is_swizzled(const VkComponentMapping *mapping) {
+    const VkComponentSwizzle channels[] = {mapping->r, mapping->g, mapping->b, mapping->a};
+    bool differs = false;
+    for (unsigned i = 0; i < G_N_ELEMENTS(channels); i++)
+        differs |= channels[i] != VK_COMPONENT_SWIZZLE_IDENTITY &&
+                   channels[i] != VK_COMPONENT_SWIZZLE_R + i;
+    return differs;
+}
+
+// A view of one plane, or of a swapchain's image, is left unknown.
+static View describe_view(const Image *image, const VkImageViewCreateInfo *info) {
+    const VkImageSubresourceRange *range = &info->subresourceRange;
+    View view = {.image = info->image};
+    if (!image || range->aspectMask &
+                      ~(VkImageAspectFlags)(VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT))
+        return view;
+    uint32_t level = range->baseMipLevel;
+    uint32_t layers =
+        MIN(range->layerCount, image->layers - MIN(range->baseArrayLayer, image->layers - 1));
+    view.given = (Given){
+        .allocation =
+            hash_bytes(image->serial, (uint32_t[]){level, range->baseArrayLayer}, 2 * sizeof level),
+        .sides = {MAX(image->extent.width >> level, 1), MAX(image->extent.height >> level, 1),
+                  MAX(image->extent.depth >> level, 1), layers}};
+    view.given.size = describe_format(info->format, &view.given);
+    for (unsigned d = 0; d < G_N_ELEMENTS(view.given.sides); d++)
+        view.given.size *= view.given.sides[d];
+    view.given.is_inexact |=
+        is_swizzled(&info->components) || MIN(range->levelCount, image->levels - level) > 1;
+    view.layers =
+        (VkImageSubresourceLayers){range->aspectMask, level, range->baseArrayLayer, layers};
+    view.can_be_copied = image->can_be_copied && view.given.size > 0 &&
+                         (image->extent.depth == 1 || info->viewType == VK_IMAGE_VIEW_TYPE_3D);
+    return view;
+}
+
+VkResult create_image_view(VkDevice owner, const VkImageViewCreateInfo *info,
+                           const VkAllocationCallbacks *allocator, VkImageView *handle) {
+    Device *device = device_of(owner);
+    VkResult result = device->CreateImageView(owner, info, allocator, handle);
+    if (result != VK_SUCCESS)
+        return result;
+    HOLD(device);
+    View view = describe_view(FIND(device, IMAGES, info->image), info);
+    ENTER(device, VIEWS, *handle, g_memdup2(&view, sizeof view));
+    return result;
+}
+
+void destroy_image_view(VkDevice owner, VkImageView handle,
+                        const VkAllocationCallbacks *allocator) {
+    Device *device = device_of(owner);
+    HOLD(device);
+    FORGET(device, VIEWS, handle);
+    device->DestroyImageView(owner, handle, allocator);
+}
+
+VkResult create_sampler(VkDevice owner, const VkSamplerCreateInfo *info,
+                        const VkAllocationCallbacks *allocator, VkSampler *handle) {
+    static const char *const modes[] = {"repeat", "mirrored-repeat", "clamp-to-edge", "clamp"};
+    Device *device = device_of(owner);
+    VkResult result = device->CreateSampler(owner, info, allocator, handle);
+    if (result != VK_SUCCESS)
+        return result;
+    VkSamplerAddressMode mode = MIN(info->addressModeU, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER);
+    Sampler sampler = {
+        {modes[mode], !info->unnormalizedCoordinates, info->magFilter != VK_FILTER_NEAREST},
+        mode != info->addressModeU || mode != info->addressModeV || mode != info->addressModeW ||
+            info->minFilter != info->magFilter || info->magFilter > VK_FILTER_LINEAR ||
+            info->pNext ||
+            (mode == VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER &&
+             info->borderColor > VK_BORDER_COLOR_INT_TRANSPARENT_BLACK)};
+    HOLD(device);
+    ENTER(device, SAMPLERS, *handle, g_memdup2(&sampler, sizeof sampler));
+    return result;
+}

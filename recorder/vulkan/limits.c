@@ -1,0 +1,66 @@
+// Describes a device as a kcheck profile.
+#include "recorder/vulkan/layer.h"
+
+#define QUERY(name) (PFN_vk##name) instance->find(instance->handle, "vk" #name)
+
+// Later the loader would answer with its own functions, which take other handles than a layer's.
+void instance_find_queries(Instance *instance) {
+    instance->get_properties = QUERY(GetPhysicalDeviceProperties);
+    instance->get_features = QUERY(GetPhysicalDeviceFeatures);
+    instance->get_memory = QUERY(GetPhysicalDeviceMemoryProperties);
+    if (instance->version >= VK_API_VERSION_1_1)
+        instance->get_more_properties = QUERY(GetPhysicalDeviceProperties2);
+}
+
+static json_t *facts_of(const VkPhysicalDeviceLimits *limits,
+                        const VkPhysicalDeviceFeatures *features, uint32_t subgroup_size) {
+    const struct {
+        const char *key;
+        uint32_t value;
+    } numbers[] = {
+        {"local-memory", limits->maxComputeSharedMemorySize},
+        {"constant-size", limits->maxUniformBufferRange},
+        {"push-constants", limits->maxPushConstantsSize},
+        {"descriptor-sets", limits->maxBoundDescriptorSets},
+        {"storage-buffers", limits->maxPerStageDescriptorStorageBuffers},
+        {"uniform-buffers", limits->maxPerStageDescriptorUniformBuffers},
+        {"storage-images", limits->maxPerStageDescriptorStorageImages},
+        {"sampled-images", limits->maxPerStageDescriptorSampledImages},
+        {"group-size", limits->maxComputeWorkGroupInvocations},
+        {"group-size-x", limits->maxComputeWorkGroupSize[0]},
+        {"group-size-y", limits->maxComputeWorkGroupSize[1]},
+        {"group-size-z", limits->maxComputeWorkGroupSize[2]},
+        {"subgroup-min", subgroup_size},
+        {"subgroup-max", subgroup_size},
+    };
+    json_t *facts = json_pack("{s:s, s:b, s:b, s:b}", "source", "the recording", "fp64",
+                              features->shaderFloat64, "int64", features->shaderInt64, "int16",
+                              features->shaderInt16);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (numbers[i].value > 0)
+            json_object_set_new(facts, numbers[i].key, json_integer(numbers[i].value));
+    return facts;
+}
+
+void device_describe(Device *device, const Instance *instance, VkPhysicalDevice physical,
+                     const VkDeviceCreateInfo *info) {
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &subgroups};
+    VkPhysicalDeviceFeatures features;
+    instance->get_properties(physical, &all.properties);
+    if (instance->get_more_properties && all.properties.apiVersion >= VK_API_VERSION_1_1)
+        instance->get_more_properties(physical, &all);
+    instance->get_features(physical, &features);
+    instance->get_memory(physical, &device->memory);
+    const VkPhysicalDeviceFeatures2 *chained =
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    const VkPhysicalDeviceFeatures *enabled = chained ? &chained->features : info->pEnabledFeatures;
+    device->is_robust = enabled && enabled->robustBufferAccess;
+    device->subgroup_size = subgroups.subgroupSize;
+    device->id = spool_named_event(
+        "device", json_pack("{s:{s:i, s:o, s:[o]}}", "report", "kcheck-profile", 1, "name",
+                            json_text(all.properties.deviceName), "vulkan",
+                            facts_of(&all.properties.limits, &features, subgroups.subgroupSize)));
+}

@@ -40,6 +40,11 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SPIRV_TOOLS REQUIRED IMPORTED_TARGET SPIRV-Tools)
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 
+file(GLOB sources CONFIGURE_DEPENDS base/*.c)
+add_library(kcheck_base STATIC ${sources})
+target_link_libraries(kcheck_base PUBLIC PkgConfig::GLIB)
+set_target_properties(kcheck_base PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
 add_subdirectory(analyzer)
 add_subdirectory(checks)
 add_subdirectory(frontends)

@@ -5,10 +5,12 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define RECORDING_KEY "kcheck-recording"
 #define RECORDING_VERSION 1
 #define RECORDING_CHECKSUM G_CHECKSUM_SHA1
+#define RECORDING_OUTSIDE "outside" // the made-up folder of files that are no part of the project
 
 // The layers append events to one file in this folder, and keep bytes beside it by checksum.
 #define SPOOL_VARIABLE "KCHECK_SPOOL"
@@ -24,10 +26,24 @@ enum {
     RECORDING_MAX_ALIKE = 256, // launches of one kernel that differ only in values
     RECORDING_MAX_ARGUMENTS = 8192,
     RECORDING_MAX_BLOCK = 1 << 20, // bytes of a constant or uniform block
+    RECORDING_MAX_LINE = 1 << 20,  // at which a string literal may lie
+    RECORDING_MAX_COLUMN = 4096,
     RECORDING_MAX_TEXT = 256 << 20,
     RECORDING_MAX_BUFFER = 256 << 20,
     RECORDING_MAX_DATA = 1 << 30,
 };
+
+// NULL unless the text is pairs of hexadecimal digits.
+static inline GBytes *bytes_from_hex(const char *text) {
+    size_t length = text ? strspn(text, "0123456789abcdef") : 0;
+    if (!text || text[length] || length % 2 != 0)
+        return NULL;
+    uint8_t *bytes = g_malloc(length / 2 + 1);
+    for (size_t i = 0; i < length; i += 2)
+        bytes[i / 2] =
+            (uint8_t)(16 * g_ascii_xdigit_value(text[i]) + g_ascii_xdigit_value(text[i + 1]));
+    return g_bytes_new_take(bytes, length / 2);
+}
 
 static inline bool is_recording_name(const char *path) {
     return g_str_has_suffix(path, ".kcheck");

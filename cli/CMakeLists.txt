@@ -3,13 +3,13 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 # All but main(), so that tests and fuzzers can link the parsers.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-add_library(kcheck_cli STATIC ${sources} ${PROJECT_SOURCE_DIR}/base/nearest.c)
-target_link_libraries(kcheck_cli PUBLIC libkcheck PkgConfig::GLIB PkgConfig::JANSSON
-                                 PRIVATE PkgConfig::YAML)
+add_library(kcheck_cli STATIC ${sources})
+target_link_libraries(kcheck_cli PUBLIC libkcheck kcheck_base PkgConfig::JANSSON
+                                 PRIVATE PkgConfig::YAML ${CMAKE_DL_LIBS})
 
 add_executable(kcheck main.c)
 target_link_libraries(kcheck PRIVATE kcheck_cli)
-add_dependencies(kcheck kcheck-worker)
+add_dependencies(kcheck kcheck-worker kcheck-opencl kcheck-vulkan)
 file(RELATIVE_PATH way_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(kcheck PROPERTIES BUILD_RPATH $ORIGIN/lib
                                         INSTALL_RPATH $ORIGIN/${way_to_library})

@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/recording.h"
 #include "cli/project/discover.h"
 #include "cli/project/kind.h"
 
@@ -50,7 +51,7 @@ static void read_stream(FileCheck *check) {
         file_check_fail(check, g_strerror(cause));
     else if (text->len > MAX_STREAM_BYTES)
         file_check_fail(check, "the input is larger than the limit of 256 MiB for a pipe");
-    if (file_kind_by_name(check->path) == FILE_UNKNOWN)
+    if (file_kind_by_name(check->path) == FILE_UNKNOWN && !is_recording_name(check->path))
         file_setup_default(&check->setup, "language", guess_language(text));
     check->text = g_string_free_to_bytes(text);
 }
@@ -78,7 +79,8 @@ static size_t *reason_to_pass_over(Batch *batch, const FileCheck *check, const I
     return kind == FILE_HEADER ? &batch->headers : NULL;
 }
 
-static bool add_check(Batch *batch, const Command *command, const Input *input, GError **error) {
+static bool add_check(Batch *batch, const Command *command, const Input *input, size_t program,
+                      GError **error) {
     const char *stdin_name = options_last(command->options, "stdin-filename");
     FileCheck *check = g_new0(FileCheck, 1);
     g_ptr_array_add(batch->checks, check);
@@ -86,6 +88,11 @@ static bool add_check(Batch *batch, const Command *command, const Input *input, 
     check->path = g_strdup(!check->from_stdin ? input->path : stdin_name ? stdin_name : "<stdin>");
     if (!project_set_up(batch->project, check->path, &check->setup, error))
         return false;
+    if (is_recording_name(check->path)) // it brings its own macros
+        g_ptr_array_set_size(check->setup.variants, 1);
+    g_autofree char *number = g_strdup_printf("%zu", program);
+    if (program)
+        file_setup_default(&check->setup, "program", number);
     if (!batch->options)
         batch->options = g_array_ref(check->setup.variants->pdata[0]);
     check->task = task_of(command, batch->options);
@@ -100,6 +107,18 @@ static bool add_check(Batch *batch, const Command *command, const Input *input, 
         read_stream(check);
     }
     return true;
+}
+
+// A recording's programs are checked side by side. Gives 0 if one job is to take it all.
+static size_t count_programs(const Batch *batch, const Command *command, const Input *input) {
+    if (!is_recording_name(input->path) || !task_takes_many(task_of(command, command->options)) ||
+        options_last(command->options, "program") || options_last(command->options, "launch"))
+        return 0;
+    KcheckResult *result = kcheck_job_finish(
+        kcheck_job_start(batch->session, KCHECK_TASK_LIST_LAUNCHES, NULL, input->path, NULL, 0));
+    g_autoptr(json_t) report = json_loads(kcheck_result_json(result), JSON_ALLOW_NUL, NULL);
+    kcheck_result_free(result);
+    return field_count(report_file(report), "programs");
 }
 
 static bool check_operands(const Command *command, GError **error) {
@@ -123,9 +142,13 @@ bool batch_init(Batch *batch, const Command *command, GError **error) {
     if (!check_operands(command, error))
         return false;
     g_autoptr(GArray) inputs = discover(command->operands);
-    for (unsigned i = 0; i < inputs->len; i++)
-        if (!add_check(batch, command, &g_array_index(inputs, Input, i), error))
-            return false;
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = &g_array_index(inputs, Input, i);
+        size_t programs = count_programs(batch, command, input);
+        for (size_t program = MIN(programs, 1); program <= programs; program++)
+            if (!add_check(batch, command, input, program, error))
+                return false;
+    }
     for (unsigned i = 0; i < batch->checks->len; i++)
         ((FileCheck *)batch->checks->pdata[i])->shares_options = batch->checks->len > 1;
     if (!batch->options)

@@ -2,6 +2,7 @@
 #include "cli/check.h"
 
 #include "base/error.h"
+#include "base/recording.h"
 #include "cli/batch.h"
 #include "cli/disputed_edits.h"
 #include "cli/fix.h"
@@ -238,6 +239,11 @@ static bool fix_files(const Command *command, size_t *fixed, GError **error) {
     if (!batch_init(&batch, command, error))
         return false;
     for (const FileCheck *check; (check = batch_next(&batch));) {
+        if (is_recording_name(check->path)) {
+            g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
+                        "--fix cannot change a recording; give the sources, with --recording");
+            return false;
+        }
         if (check->text) {
             g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
                         "--fix cannot change standard input or a pipe; --diff shows the edits");

@@ -14,9 +14,9 @@ enum {
 };
 
 static const char *const verb_names[] = {
-    [VERB_CHECK] = "check",       [VERB_RUN] = "run",   [VERB_LAYOUT] = "layout",
-    [VERB_EXPLAIN] = "explain",   [VERB_LIST] = "list", [VERB_LSP] = "lsp",
-    [VERB_CONTRACT] = "contract",
+    [VERB_CHECK] = "check",       [VERB_RUN] = "run",       [VERB_LAYOUT] = "layout",
+    [VERB_EXPLAIN] = "explain",   [VERB_LIST] = "list",     [VERB_LSP] = "lsp",
+    [VERB_CONTRACT] = "contract", [VERB_RECORD] = "record",
 };
 
 static bool is_color(const OptionType *type) {
@@ -121,6 +121,11 @@ static bool check_options_fit_verb(const Command *command, GError **error) {
         else if (g_str_equal(type->name, "c") && command->verb != VERB_LAYOUT &&
                  command->verb != VERB_CONTRACT)
             owner = "'kcheck layout' and 'kcheck contract'";
+        else if (type->traits & OPTION_RECORD_ONLY && command->verb != VERB_RECORD)
+            owner = "'kcheck record'";
+        else if (command->verb == VERB_RECORD && !(type->traits & OPTION_RECORD_ONLY) &&
+                 type->letter != 'h')
+            owner = "checking, not recording; the program's own options go after '--'";
         else if (type->traits & OPTION_CHECK_ONLY && !is_check)
             owner = "checking files";
         if (owner) {
@@ -194,11 +199,15 @@ void command_help(GString *out) {
         out, "Finds faults in GPU compute kernels (OpenCL C, GLSL, SPIR-V) without a GPU.\n\n"
              "Usage:\n"
              "  kcheck [OPTIONS] PATH...      check files or folders; \"-\" is standard input\n"
+             "  kcheck record -o NAME.kcheck -- COMMAND...\n"
+             "                                run a program, and record its kernels and launches\n"
+             "  kcheck NAME.kcheck            check those kernels under those launches\n"
              "  kcheck run [OPTIONS] FILE     run one launch, and print its buffers\n"
              "  kcheck contract [--c] PATH... print what each kernel needs of its host\n"
              "  kcheck layout [--c] FILE      print the layout of buffers and structs\n"
              "  kcheck explain CHECK|all      describe a fault, with an example and its fix\n"
              "  kcheck list checks|targets    list the checks, or the built-in devices\n"
+             "  kcheck list launches FILE     list the launches of a recording\n"
              "  kcheck lsp                    serve an editor on standard input and output\n");
     for (size_t i = 0; i < option_type_count; i++)
         append_option_help(out, &option_types[i]);

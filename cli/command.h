@@ -12,6 +12,7 @@ typedef enum {
     VERB_LIST,
     VERB_LSP,
     VERB_CONTRACT,
+    VERB_RECORD,
 } Verb;
 
 typedef struct {

@@ -2,11 +2,12 @@
 #include "cli/check.h"
 #include "cli/lsp/server.h"
 #include "cli/output.h"
+#include "cli/record/record.h"
 #include "cli/reference.h"
 
 #include <signal.h>
 
-static KcheckStatus dispatch(const Command *command, GError **error) {
+static int dispatch(const Command *command, GError **error) {
     g_autoptr(GString) out = g_string_new(NULL);
     bool done = true;
     if (options_flag(command->options, "help"))
@@ -17,6 +18,8 @@ static KcheckStatus dispatch(const Command *command, GError **error) {
         done = reference_explain(command, out, error);
     else if (command->verb == VERB_LIST)
         done = reference_list(command, out, error);
+    else if (command->verb == VERB_RECORD)
+        return record_command(command, error);
     else if (command->verb == VERB_LSP)
         return lsp_serve(command->options, error);
     else
@@ -30,10 +33,10 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
     Command command;
-    KcheckStatus status =
+    int status =
         command_parse(&command, argc, argv, &error) ? dispatch(&command, &error) : KCHECK_FAILED;
     command_clear(&command);
     if (error)
         output_error("%s", error->message);
-    return error ? KCHECK_FAILED : (int)status;
+    return error ? KCHECK_FAILED : status;
 }

@@ -35,10 +35,17 @@ const OptionType option_types[] = {
     {"arg", 0, PAIR, "NAME=VALUE", "set a parameter, uniform or push constant", NULL},
     {"buffer", 0, PAIR, "NAME=SPEC", "a buffer: COUNT[:INIT], in elements, or @FILE", NULL},
     {"image", 0, PAIR, "NAME=SPEC", "an image's size and format", NULL},
+    {"alias", 0, PAIR, "NAME=OTHER[+BYTES]", "bind NAME to the buffer of OTHER", NULL},
     {"fill", 0, SHARED, "NAME", "how to make up the data that is not given", NULL},
     {"seed", 0, SHARED, "N", "the seed of made-up data", NULL},
     {"assume", 0, SHARED, "CONDITION", "what the host guarantees, as a C expression", NULL},
     {"no-run", 0, SHARED | OPTION_CHECK_ONLY, NULL, "analyse only; confirm nothing", NULL},
+
+    {"recording", 0, PATH, "FILE", "take options and launches from this recording", "Recordings"},
+    {"launch", 0, OPTION_FOR_LIBRARY, "N", "only this recorded launch", NULL},
+    {"program", 0, OPTION_FOR_LIBRARY, "N", "only this program of a recording or host file", NULL},
+    {"output", 'o', OPTION_RECORD_ONLY, "NAME.kcheck", "for 'record': the file to write", NULL},
+    {"data", 0, OPTION_RECORD_ONLY, NULL, "for 'record': keep what buffers hold too", NULL},
 
     {"target", 0, PATH | OPTION_REPLACES, "NAME[,NAME]", "devices to judge by, or profile files",
      "Choosing findings"},
@@ -61,9 +68,13 @@ const OptionType option_types[] = {
      NULL},
     {"c", 0, 0, NULL, "for 'layout' and 'contract': print C", NULL},
 
-    {"print", 0, RUN, "NAME[,NAME]", "print these buffers, or 'all' or 'none'", "For 'run'"},
+    {"print", 0, RUN, "NAME[:TYPE][,NAME]", "print these buffers, or 'all' or 'none'", "For 'run'"},
     {"save", 0, RUN, "NAME=FILE", "save a buffer, raw or as .npy", NULL},
     {"trace", 0, RUN, "X[,Y[,Z]]", "trace the work-item with this global id", NULL},
+    {"trace-filter", 0, RUN, "NAME,LINE,FROM-TO", "show only these variables and lines of it",
+     NULL},
+    {"expect", 0, RUN, "NAME[:TYPE]=VALUES", "what a buffer must hold; also NAME=@FILE", NULL},
+    {"tolerance", 0, RUN, "AMOUNT", "for floats: 1e-5, 0.1% or 4ulp", NULL},
 
     {"jobs", 'j', OPTION_IN_CONFIG, "N", "files to check at once (default: the cores)", "Limits"},
     {"timeout", 0, SHARED, "SECONDS", "time for one file", NULL},

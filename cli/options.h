@@ -14,6 +14,7 @@ typedef enum {
     OPTION_REPLACES = 1 << 5, // a list that replaces an earlier one, where others add to it
     OPTION_RUN_ONLY = 1 << 6,
     OPTION_CHECK_ONLY = 1 << 7,
+    OPTION_RECORD_ONLY = 1 << 8,
 } OptionTrait;
 
 typedef struct {

@@ -43,13 +43,14 @@ bool reference_explain(const Command *command, GString *out, GError **error) {
     return true;
 }
 
-static bool list_targets(const Command *command, GString *out, GError **error) {
+static bool list_by_task(const Command *command, KcheckTask task, GString *out, GError **error) {
     KcheckOptions *options = options_for_library(command->options);
-    for (unsigned i = 1; i < command->operands->len; i++)
+    const char *path = task == KCHECK_TASK_LIST_LAUNCHES ? command->operands->pdata[1] : NULL;
+    for (unsigned i = 1; !path && i < command->operands->len; i++)
         kcheck_options_add(options, "target", command->operands->pdata[i]);
     KcheckSession *session = kcheck_session_new();
-    KcheckResult *result = kcheck_job_finish(
-        kcheck_job_start(session, KCHECK_TASK_LIST_TARGETS, options, NULL, NULL, 0));
+    KcheckResult *result =
+        kcheck_job_finish(kcheck_job_start(session, task, options, path, NULL, 0));
     size_t size = 0;
     const char *text = kcheck_result_output(result, &size);
     g_string_append_len(out, text, (gssize)size);
@@ -65,9 +66,12 @@ static bool list_targets(const Command *command, GString *out, GError **error) {
 bool reference_list(const Command *command, GString *out, GError **error) {
     const char *what = command->operands->len > 0 ? command->operands->pdata[0] : "";
     if (g_str_equal(what, "targets"))
-        return list_targets(command, out, error);
+        return list_by_task(command, KCHECK_TASK_LIST_TARGETS, out, error);
+    if (g_str_equal(what, "launches") && command->operands->len == 2)
+        return list_by_task(command, KCHECK_TASK_LIST_LAUNCHES, out, error);
     if (!g_str_equal(what, "checks") || command->operands->len > 1) {
-        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "'list' takes 'checks' or 'targets'");
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
+                    "'list' takes 'checks', 'targets' or 'launches NAME.kcheck'");
         return false;
     }
     const char *name = NULL;

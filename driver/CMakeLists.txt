@@ -7,9 +7,8 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/catalog.cmake
   DEPENDS ${pages} ${PROJECT_SOURCE_DIR}/cmake/catalog.cmake
   VERBATIM)
-add_library(kcheck_protocol STATIC catalog.c catalog_table.c protocol.c settings.c
-                                   ${PROJECT_SOURCE_DIR}/base/nearest.c)
-target_link_libraries(kcheck_protocol PUBLIC PkgConfig::GLIB PkgConfig::JANSSON)
+add_library(kcheck_protocol STATIC catalog.c catalog_table.c protocol.c settings.c)
+target_link_libraries(kcheck_protocol PUBLIC kcheck_base PkgConfig::JANSSON)
 
 file(GLOB sources CONFIGURE_DEPENDS library/*.c)
 add_library(libkcheck SHARED ${sources})
@@ -23,7 +22,8 @@ set_target_properties(libkcheck PROPERTIES OUTPUT_NAME kcheck EXPORT_NAME kcheck
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # The worker program but for main(), so that tests and fuzzers can link it.
-file(GLOB sources CONFIGURE_DEPENDS *.c worker/*.c ${PROJECT_SOURCE_DIR}/commands/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c parts/*.c worker/*.c
+     ${PROJECT_SOURCE_DIR}/commands/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/(catalog|main|protocol|settings)\\.c$")
 add_library(kcheck_driver STATIC ${sources})
 target_link_libraries(kcheck_driver PUBLIC kcheck_checks kcheck_frontends kcheck_protocol)

@@ -211,6 +211,8 @@ static bool analyse_kernel(const Job *job, uint32_t index, KernelSummary *summar
         .concerns = concerns,
     };
     run_checks(job, &context);
+    if (job->options->single_launch && !*error)
+        job->options->single_launch->judge(job->options->single_launch->context, &context);
     summarise(&context, summary);
     search_free(search);
     return !*error;
@@ -265,11 +267,16 @@ static void clear_summary(void *data) {
     g_free(summary->remark);
 }
 
-Analysis *analysis_run(const Source *source, const AnalysisOptions *options) {
+Analysis *analysis_new(void) {
     Analysis *analysis = g_new0(Analysis, 1);
     analysis->kernels = g_array_new(false, false, sizeof(KernelSummary));
     g_array_set_clear_func(analysis->kernels, clear_summary);
     analysis->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    return analysis;
+}
+
+Analysis *analysis_run(const Source *source, const AnalysisOptions *options) {
+    Analysis *analysis = analysis_new();
     g_autofree bool *matched = g_new0(bool, options->fact_count + 1);
     Job job = {.source = source, .options = options, .analysis = analysis, .matched = matched};
     report_compile_errors(&job);

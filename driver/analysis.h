@@ -11,6 +11,7 @@ typedef struct {
     bool (*before)(void *context, const IrKernel *kernel, Launch *launch, RunOptions *options,
                    GError **error);
     bool (*after)(void *context, const IrKernel *kernel, const Trial *trial, GError **error);
+    void (*judge)(void *context, CheckContext *checks); // only if all went well
     void *context;
 } RunHooks;
 
@@ -44,8 +45,8 @@ typedef struct {
     unsigned recorded,
         compared; // how many of a recording's launches were checked, and their results
     bool sees_groups;
-    bool is_inferred; // although there is a recording; the remark says why
-    char *remark;     // why it did not run, or what was left out; or NULL
+    const char *why_inferred; // although there is a recording; or NULL
+    char *remark;             // why it did not run, or what was left out; or NULL
 } KernelSummary;
 
 typedef struct {
@@ -54,6 +55,7 @@ typedef struct {
     GError *error;       // set if some of the job could not be done; the rest is still valid
 } Analysis;
 
+Analysis *analysis_new(void);
 Analysis *analysis_run(const Source *source, const AnalysisOptions *options);
 void analysis_free(Analysis *analysis);
 

@@ -52,7 +52,7 @@ target_compile_definitions(kcheck_frontends PRIVATE CLANG_HEADERS="${clang_heade
 set_source_files_properties(glslang.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
 target_link_libraries(
   kcheck_frontends
-  PUBLIC kcheck_analyzer
+  PUBLIC kcheck_analyzer kcheck_base
   PRIVATE ${clang_library} ${clang-cpp_library} ${translator_${llvm_major}} ${LLVM_library}
           glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
           PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_CROSS)

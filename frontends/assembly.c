@@ -1,7 +1,7 @@
 // Pairs the instructions of an assembled module with the lines that spelled them.
 #include "frontends/assembly.h"
 
-#include "frontends/words.h"
+#include "base/spirv_words.h"
 
 #include <string.h>
 

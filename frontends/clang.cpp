@@ -19,7 +19,9 @@ extern "C" {
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm-c/Core.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
 
 #include <sstream>
 
@@ -66,7 +68,8 @@ class PreparedFiles : public llvm::vfs::ProxyFileSystem {
         if (text_shelf_has_folder(source, name.c_str()) || name == VENDOR_FOLDER)
             return made_up(name, nullptr);
         auto real = ProxyFileSystem::status(path);
-        if (text_is_sealed(source) && !is_clangs_own(path) && real && !real->isDirectory())
+        if (!text_may_read(source, name.c_str()) && !is_clangs_own(path) && real &&
+            !real->isDirectory())
             return std::make_error_code(std::errc::no_such_file_or_directory);
         if (!real || real->isDirectory() || is_clangs_own(path))
             return real;
@@ -282,8 +285,8 @@ bool translate(Source *source, llvm::Module &module, GError **error) {
     return true;
 }
 
-std::unique_ptr<llvm::Module> generate(Compilation *compilation, const char *const *arguments,
-                                       llvm::LLVMContext *context) {
+std::unique_ptr<llvm::Module> generate(Compilation *compilation, const char *unit,
+                                       const char *const *arguments, llvm::LLVMContext *context) {
     Source *source = compilation->source;
     std::vector<const char *> all(arguments,
                                   arguments + g_strv_length(const_cast<char **>(arguments)));
@@ -307,21 +310,40 @@ std::unique_ptr<llvm::Module> generate(Compilation *compilation, const char *con
     compiler.getDiagnostics().setIgnoreAllWarnings(true);
     compiler.createFileManager(files);
     // Clang would take the name "-" for standard input.
-    std::string path = strcmp(source->path, "-") == 0 ? "./-" : source->path;
+    std::string path = strcmp(unit, "-") == 0 ? "./-" : unit;
     compiler.getFrontendOpts().Inputs = {{path, clang::Language::OpenCL}};
-    compiler.getPreprocessorOpts().addRemappedFile(
-        path, buffer_of(source_file(source, source->path)).release());
+    compiler.getPreprocessorOpts().addRemappedFile(path,
+                                                   buffer_of(source_file(source, unit)).release());
 
     CompileAction action(source, context);
     compiler.ExecuteAction(action);
     return action.takeModule();
 }
 
+void record_link_error(LLVMDiagnosticInfoRef info, void *context) {
+    auto *source = static_cast<Source *>(context);
+    char *message = LLVMGetDiagInfoDescription(info);
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        errors_add(source, source_locate(source, nullptr, 0, 0), message);
+    LLVMDisposeMessage(message);
+}
+
 } // namespace
 
-bool clang_compile(Compilation *compilation, const char *const *arguments, GError **error) {
+bool clang_compile(Compilation *compilation, const GPtrArray *arguments, GError **error) {
     llvm::LLVMContext context;
-    std::unique_ptr<llvm::Module> module = generate(compilation, arguments, &context);
+    std::unique_ptr<llvm::Module> module;
+    const FrontendInput *unit = compilation->input;
+    for (guint i = 0; unit; i++, unit = unit->linked) {
+        auto own =
+            generate(compilation, unit->path, static_cast<char **>(arguments->pdata[i]), &context);
+        LLVMContextSetDiagnosticHandler(llvm::wrap(&context), record_link_error,
+                                        compilation->source);
+        if (module && own)
+            llvm::Linker::linkModules(*module, std::move(own));
+        else
+            module = std::move(own);
+    }
     if (compilation->source->errors->len > 0)
         return true;
     if (!module) {

@@ -15,9 +15,10 @@ G_BEGIN_DECLS
 // The folder of opencl-c-base.h: beside the program if it is there, and else the installed one.
 const char *clang_headers(void);
 
-// Compiles the source's first file with the NULL-terminated cc1 `arguments`, and gives the source
-// its errors, or its module and facts. False means that Clang or the translator could not work.
-bool clang_compile(Compilation *compilation, const char *const *arguments, GError **error);
+// Compiles and links the input's units, each with its NULL-terminated list of cc1 `arguments`, and
+// gives the source its errors, or its module and facts. False means that Clang or the translator
+// could not work.
+bool clang_compile(Compilation *compilation, const GPtrArray *arguments, GError **error);
 
 G_END_DECLS
 

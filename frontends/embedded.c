@@ -1,17 +1,10 @@
 #include "frontends/embedded.h"
 
+#include "base/spirv_words.h"
 #include "frontends/text.h"
-#include "frontends/words.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <string.h>
-
-static const char *string_at(const uint32_t *instruction, uint32_t word) {
-    uint32_t length = instruction ? length_of(instruction) : 0;
-    return word < length && memchr(instruction + word, 0, (length - word) * sizeof *instruction)
-               ? (const char *)(instruction + word)
-               : NULL;
-}
 
 static const char *string_named(GHashTable *strings, const uint32_t *instruction, uint32_t word) {
     return word < length_of(instruction)

@@ -88,6 +88,8 @@ Source *frontend_compile(const FrontendInput *input, GError **error) {
         source_free(source);
         source = compile_hiding(compile, *input, NULL, error);
     }
+    if (source && input->shown_path)
+        source->path = arena_keep(source->arena, g_strdup(input->shown_path));
     if (source && source->language == LANGUAGE_GLSL)
         source->metal_refusal = metal_refusal;
     return source;

@@ -4,7 +4,9 @@
 
 #include "analyzer/source/source.h"
 
-typedef struct {
+typedef struct FrontendInput FrontendInput;
+
+struct FrontendInput {
     const char *path;
     const char *text; // the file's bytes as saved
     size_t size;
@@ -12,13 +14,16 @@ typedef struct {
     const char *api;              // "vulkan", "opengl", or NULL to go by the text
     const char *const *flags;     // NULL-terminated: "-DX=1", "-UX", "-Idir", "-cl-..."
     const char *const *prepended; // NULL-terminated files that are read first, as by -include
-    const Shelf *shelf;           // or NULL
-    const char *compiler;         // a command that builds SPIR-V in place of ours; or NULL
+    const char *shown_path;       // that the Source takes once it is compiled; or NULL
+    const GArray *marks;         // SourceLineMark, if the text was put together from files; or NULL
+    const FrontendInput *linked; // a further unit of the same OpenCL program; or NULL
+    const Shelf *shelf;          // or NULL
+    const char *compiler;        // a command that builds SPIR-V in place of ours; or NULL
     // How a target differs from a device with every feature. Each list is NULL-terminated or NULL.
     const char *const *absent_macros;   // of features that it lacks
     const char *const *unlisted_macros; // of other extensions that it does not have
     const char *const *defined_macros;  // "NAME" or "NAME=VALUE"
-} FrontendInput;
+};
 
 // Source that does not compile gives a Source with errors. NULL means that kcheck could not do
 // its job, as for an unknown language or an invalid module.

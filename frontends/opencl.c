@@ -113,6 +113,16 @@ static char **opencl_arguments(const FrontendInput *input, Dialect dialect) {
     return g_strv_builder_end(arguments);
 }
 
+// A second parse looks for its files on disk, and must not find what the first was kept from.
+static bool can_parse_again(const Compilation *compilation) {
+    const FrontendInput *input = compilation->input;
+    const Source *source = compilation->source;
+    bool is_on_disk = !input->linked && !input->marks && text_may_read(source, input->path);
+    for (guint i = 1; i < source->files->len; i++)
+        is_on_disk &= !text_on_shelf(source, ((const SourceFile *)source->files->pdata[i])->path);
+    return is_on_disk;
+}
+
 static Source *compile_dialect(const FrontendInput *input, Dialect dialect, GError **error) {
     Compilation compilation = text_begin(input, LANGUAGE_OPENCL);
     compilation.source->api = API_OPENCL;
@@ -120,11 +130,17 @@ static Source *compile_dialect(const FrontendInput *input, Dialect dialect, GErr
     if (dialect.vendor_header)
         source_add_file(compilation.source, VENDOR_HEADER_PATH, vendor_header,
                         strlen(vendor_header));
-    g_auto(GStrv) arguments = opencl_arguments(input, dialect);
-    if (clang_compile(&compilation, (const char *const *)arguments, error)) {
-        // The second parse could not be kept from reading other files.
-        if (!text_is_sealed(compilation.source))
-            wide_uses_offer(compilation.source, g_steal_pointer(&arguments));
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (const FrontendInput *unit = input; unit; unit = unit->linked) {
+        FrontendInput own = *input;
+        own.flags = unit->flags;
+        g_ptr_array_add(arguments, opencl_arguments(&own, dialect));
+        if (unit != input)
+            text_add_unit(&compilation, unit);
+    }
+    if (clang_compile(&compilation, arguments, error)) {
+        if (can_parse_again(&compilation))
+            wide_uses_offer(compilation.source, g_ptr_array_steal_index(arguments, 0));
         return compilation.source;
     }
     source_free(compilation.source);

@@ -1,11 +1,11 @@
 // Loads SPIR-V, binary or as assembly, and validates it before anything else reads it.
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/spirv_words.h"
 #include "frontends/assembly.h"
 #include "frontends/embedded.h"
 #include "frontends/languages.h"
 #include "frontends/text.h"
-#include "frontends/words.h"
 
 #include <spirv-tools/libspirv.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include "analyzer/source/lexer.h"
 #include "base/bytes.h"
+#include "base/paths.h"
 #include "frontends/errors.h"
 
 #include <errno.h>
@@ -154,7 +155,8 @@ static bool read_directive(Compilation *compilation, SourceFile *file, Lexer *le
     }
     if (token_is(&word, "line") || word.kind == TOKEN_NUMBER) {
         Token number = word.kind == TOKEN_NUMBER ? word : lexer_next_on_line(lexer);
-        read_line_mark(compilation->source, file, &number, lexer);
+        if (!file->has_given_marks)
+            read_line_mark(compilation->source, file, &number, lexer);
         return true;
     }
     if (compilation->source->language != LANGUAGE_GLSL)
@@ -201,13 +203,35 @@ static void prepare(Compilation *compilation, SourceFile *file) {
     file->is_compiled = true;
 }
 
+void text_add_unit(Compilation *compilation, const FrontendInput *unit) {
+    SourceFile *file = source_add_file(compilation->source, unit->path, unit->text, unit->size);
+    for (guint i = 0; unit->marks && i < unit->marks->len; i++) {
+        SourceLineMark mark = g_array_index(unit->marks, SourceLineMark, i);
+        const SourceFile *origin =
+            mark.to.file ? text_refer(compilation->source, mark.to.file) : NULL;
+        mark.to.file = origin ? origin->path : NULL;
+        g_array_append_val(file->line_marks, mark);
+    }
+    file->has_given_marks = unit->marks != NULL;
+    prepare(compilation, file);
+}
+
 Compilation text_begin(const FrontendInput *input, Language language) {
     Compilation compilation = {.input = input, .source = source_new(input->path)};
     compilation.source->language = language;
     compilation.source->shelf = input->shelf;
-    prepare(&compilation,
-            source_add_file(compilation.source, input->path, input->text, input->size));
+    text_add_unit(&compilation, input);
     return compilation;
+}
+
+bool text_may_read(const Source *source, const char *path) {
+    if (!source->shelf || !source->shelf->is_sealed)
+        return true;
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    for (char **folder = source->shelf->open; folder && *folder; folder++)
+        if (path_is_within(canonical, *folder))
+            return true;
+    return false;
 }
 
 // 0 if the file is of a kind and size to read. A device or a pipe might never end.
@@ -248,7 +272,7 @@ SourceFile *text_refer(Source *source, const char *path) {
     size_t size = 0;
     GBytes *shelved = text_on_shelf(source, path);
     const char *text = shelved ? g_bytes_get_data(shelved, &size) : NULL;
-    if (!shelved && (text_is_sealed(source) || refusal(path) ||
+    if (!shelved && (!text_may_read(source, path) || refusal(path) ||
                      !g_file_get_contents(path, &saved, &size, NULL)))
         return NULL;
     while (g_str_has_prefix(path, "./"))

@@ -24,9 +24,10 @@ SourceFile *text_refer(Source *source, const char *path);
 GBytes *text_on_shelf(const Source *source, const char *path);
 bool text_shelf_has_folder(const Source *source, const char *path);
 
-static inline bool text_is_sealed(const Source *source) {
-    return source->shelf && source->shelf->is_sealed;
-}
+bool text_may_read(const Source *source, const char *path);
+
+// Adds the text of a unit that is compiled by itself.
+void text_add_unit(Compilation *compilation, const FrontendInput *unit);
 
 // Why those two could not read the file, as a value of errno.
 int text_obstacle(const char *path);

@@ -4,7 +4,9 @@ set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS kcheck)
 install(TARGETS libkcheck EXPORT kcheck)
-install(TARGETS kcheck-worker DESTINATION ${CMAKE_INSTALL_LIBDIR}/kcheck)
+install(TARGETS kcheck-worker kcheck-opencl kcheck-vulkan DESTINATION ${CMAKE_INSTALL_LIBDIR}/kcheck)
+install(FILES ${PROJECT_SOURCE_DIR}/recorder/vulkan/kcheck-layer.json
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/kcheck)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kcheck TYPE INCLUDE)
 
 install(EXPORT kcheck NAMESPACE kcheck:: FILE kcheck-config.cmake

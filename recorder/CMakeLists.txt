@@ -9,4 +9,4 @@ foreach(api opencl vulkan)
   set_target_properties(kcheck-${api} PROPERTIES C_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kcheck)
 endforeach()
-configure_file(vulkan/kcheck-layer.json ${PROJECT_BINARY_DIR}/lib/kcheck COPYONLY)
+configure_file(vulkan/kcheck-layer.json ${PROJECT_BINARY_DIR}/lib/kcheck/kcheck-layer.json COPYONLY)

@@ -14,6 +14,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(hosts)
 
 add_executable(piglit_launcher piglit/launcher.c)
 set_target_properties(piglit_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -194,6 +194,24 @@ static GBytes *read_file(const Elements *elements, const char *path, GError **er
     return npy_is_path(path) ? decode_npy(elements, bytes, error) : g_steal_pointer(&bytes);
 }
 
+GBytes *content_bytes(const Elements *elements, const char *text, GError **error) {
+    if (*text == '@')
+        return read_file(elements, text + 1, error);
+    if (!check_spelt_size(elements->stride, error))
+        return NULL;
+    g_autoptr(GPtrArray) values = split_values(text);
+    guint each = scalars_per_element(elements);
+    uint64_t size = values->len / each * elements->stride;
+    if (values->len % each != 0)
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "each '%s' takes %u values",
+                    elements->element->name, each);
+    if (values->len % each != 0 || !check_spelt_size(size, error))
+        return NULL;
+    IrLayout array = endless_array(elements);
+    g_autoptr(GArray) scalars = layout_scalars(&array, 0, size);
+    return encode(scalars, size, values, error);
+}
+
 static bool set_file(const Target *target, const char *path, bool must_fit, GError **error) {
     const Elements *elements = &target->elements;
     g_autoptr(GBytes) bytes = read_file(elements, path, error);

@@ -211,6 +211,7 @@ bool launch_apply_facts(Launch *launch, const IrKernel *kernel, const LaunchFact
 
 bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFact *facts,
                           size_t count, bool *matched, GError **error) {
+    const Launch earlier = *launch;
     for (size_t i = 0; i < count; i++) {
         const LaunchFact *fact = &facts[i];
         bool applied = false;
@@ -227,6 +228,11 @@ bool launch_apply_options(Launch *launch, const IrKernel *kernel, const LaunchFa
             g_ptr_array_add(launch->options, g_strdup(fact->value));
         }
     }
+    for (unsigned d = 0; d < 3; d++)
+        launch->is_changed |=
+            earlier.global_size[d] != launch->global_size[d] ||
+            earlier.global_offset[d] != launch->global_offset[d] ||
+            (earlier.local_stated && earlier.local_size[d] != launch->local_size[d]);
     return launch_check(launch, kernel, error);
 }
 

@@ -125,12 +125,27 @@ static bool fits(const IrObject *object, const Bound *bound) {
     }
 }
 
+static bool is_all_zeros(GBytes *bytes) {
+    size_t size = 0;
+    const uint8_t *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    while (size > 0 && data[size - 1] == 0)
+        size--;
+    return size == 0;
+}
+
 static bool bind(Launch *launch, const IrKernel *kernel, IrObjectId id, GError **error) {
     const IrObject *object = &kernel->objects[id];
     const Bound *bound = recorded_bound(launch->recorded, object);
     LaunchObject *entry = launch_entry(launch, id);
     if (!bound || bound->kind == BOUND_UNKNOWN)
         return true;
+    // OpenCL passes pointers as bytes, so the layer may take a null one for a value or a local
+    // array.
+    if (object->parameter >= 0 && object->is_unsized && object->space != SPACE_LOCAL &&
+        (bound->kind == BOUND_VALUE || bound->kind == BOUND_LOCAL)) {
+        entry->is_null = bound->kind == BOUND_LOCAL || is_all_zeros(bound->before);
+        return true;
+    }
     // Shaders may declare several kinds of resource on one binding, and use one.
     if (!fits(object, bound))
         return (object->parameter < 0 && !object->is_used) ||

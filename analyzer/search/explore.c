@@ -360,7 +360,7 @@ static void choose_groups(Search *search) {
 // A recording has many launches, so one is run whole only if that is cheap or its data are there.
 static uint64_t steps_for_whole(const Search *search) {
     const RecordedLaunch *recorded = search->given->recorded;
-    if (!recorded || recorded_has_results(recorded))
+    if (!recorded || recorded->unset_word)
         return search->limits.max_steps;
     return search->limits.max_steps / (recorded->is_brief ? BRIEF_SHARE : SHARE_AFTER_WHOLE);
 }

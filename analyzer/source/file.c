@@ -80,7 +80,8 @@ Position source_locate(const Source *source, const char *file, uint32_t line, ui
         return (Position){.file = source->path};
     const SourceLineMark *mark = mark_before(known, line);
     if (mark && mark->to.file)
-        return (Position){mark->to.file, mark->to.line + (line - mark->line), column, 0};
+        return (Position){mark->to.file, mark->to.line + (line - mark->line),
+                          column + (column && line == mark->line ? mark->to.column : 0), 0};
     return (Position){known->path, line, column, 0};
 }
 

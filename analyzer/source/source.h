@@ -94,13 +94,15 @@ typedef struct {
     const char *path;
     const char *text; // as saved, less a byte order mark
     size_t size;
-    char *code;         // what the compiler saw: `text` with some bytes blanked or changed
-    bool is_compiled;   // false if positions merely point into it
-    GArray *line_marks; // SourceLineMark
+    char *code;           // what the compiler saw: `text` with some bytes blanked or changed
+    bool is_compiled;     // false if positions merely point into it
+    bool has_given_marks; // so that its #line directives count for nothing
+    GArray *line_marks;   // SourceLineMark
     GArray *line_starts;
 } SourceFile;
 
 // From `line` on, a file's lines stand for those from `to`. A NULL `to.file` ends that.
+// The first of them is moved right by `to.column`.
 typedef struct {
     uint32_t line;
     Position to;
@@ -140,7 +142,8 @@ typedef struct {
 // Files that are read in place of those on disk.
 typedef struct {
     GHashTable *texts; // GBytes, by canonical path
-    bool is_sealed;    // no other file may be read
+    bool is_sealed;    // no other file may be read,
+    char **open;       // but those within these canonical paths; may be NULL
 } Shelf;
 
 typedef struct Source Source;

@@ -132,11 +132,16 @@ TargetSet *target_set_load(const char *const *names, GError **error) {
     return set;
 }
 
-TargetSet *target_set_parse(const char *path, const char *text, size_t size, GError **error) {
-    TargetSet *set = target_set_new(true);
+bool target_set_extend(TargetSet *set, const char *path, const char *text, size_t size,
+                       GError **error) {
     ProfileReader reader = {set, path, error};
     json_auto_t *root = parse_json(&reader, text, size);
-    if (root && read_root(&reader, root))
+    return root && read_root(&reader, root);
+}
+
+TargetSet *target_set_parse(const char *path, const char *text, size_t size, GError **error) {
+    TargetSet *set = target_set_new(true);
+    if (target_set_extend(set, path, text, size, error))
         return set;
     target_set_free(set);
     return NULL;

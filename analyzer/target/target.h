@@ -48,6 +48,10 @@ TargetSet *target_set_load(const char *const *names, GError **error);
 // or a kcheck profile.
 TargetSet *target_set_parse(const char *path, const char *text, size_t size, GError **error);
 
+// Adds the devices of such a file to the set.
+bool target_set_extend(TargetSet *set, const char *path, const char *text, size_t size,
+                       GError **error);
+
 TargetSet *target_set_builtin(void); // every built-in target
 void target_set_free(TargetSet *set);
 

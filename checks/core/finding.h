@@ -41,13 +41,14 @@ typedef struct {
     const char *help;    // may be NULL
     const char *witness; // what a run showed; NULL unless confirmed
     GPtrArray *replay;   // launch options from "--kernel" on; NULL unless confirmed
-    const char *launch;  // "inferred" or "stated"; NULL if no launch is involved
-    GPtrArray *assumes;  // the conditions that it rests on, as strings that the array owns
-    GArray *related;     // Related
-    GPtrArray *details;  // strings that belong to no position
-    GPtrArray *targets;  // names of the targets that it affects; empty if it is about all
-    GPtrArray *causes;   // see causes.h
-    GArray *edits;       // Edit; together they mend it and keep the author's meaning
+    const char *launch;  // "inferred", "stated" or "recorded"; NULL if no launch is involved
+    unsigned recorded_launch; // its number; or 0
+    GPtrArray *assumes;       // the conditions that it rests on, as strings that the array owns
+    GArray *related;          // Related
+    GPtrArray *details;       // strings that belong to no position
+    GPtrArray *targets;       // names of the targets that it affects; empty if it is about all
+    GPtrArray *causes;        // see causes.h
+    GArray *edits;            // Edit; together they mend it and keep the author's meaning
 } Finding;
 
 int position_compare(Position a, Position b);

@@ -13,11 +13,6 @@ enum {
     FAR_OVER_ANY_LIMIT = 1 << 24,
 };
 
-// The launch as far as the user stated it; every trial shares those parts.
-static const Launch *stated_launch(const CheckContext *context) {
-    return context->trials->len ? ((const Trial *)context->trials->pdata[0])->launch : NULL;
-}
-
 // A shader's shared variables have no declared layout. This is the least that a driver can give
 // them or, with `padded`, what they take once a vector of three is stored as four.
 static uint64_t shared_size(const IrLayout *layout, bool padded) {
@@ -64,13 +59,13 @@ static bool is_largest_shared_block(const IrKernel *kernel, IrObjectId id) {
 
 static uint64_t local_size(const CheckContext *context, IrObjectId id, bool padded) {
     const IrObject *object = &context->kernel->objects[id];
-    const Launch *launch = stated_launch(context);
+    const Launch *launch = context->search->given;
     if (object->space != SPACE_LOCAL)
         return 0;
     if (ir_module_has_capability(context->module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR))
         return is_largest_shared_block(context->kernel, id) ? block_size(object->layout) : 0;
     if (object->from_host)
-        return launch && launch->objects[id].size_stated ? launch->objects[id].size : 0;
+        return launch->objects[id].size_stated ? launch->objects[id].size : 0;
     if (!object->is_used)
         return 0;
     return context->source->language == LANGUAGE_GLSL ? shared_size(object->layout, padded)
@@ -144,8 +139,8 @@ static void report_group_size(CheckContext *context, TargetFact fact, uint64_t a
 
 static void check_group_size(CheckContext *context) {
     const uint32_t *size = context->kernel->required_size;
-    const Launch *launch = stated_launch(context);
-    if (size[0] == 0 && context->targets->named && launch && launch->local_stated)
+    const Launch *launch = context->search->given;
+    if (size[0] == 0 && context->targets->named && launch->local_stated)
         size = launch->local_size;
     unsigned first = context->findings->len;
     report_group_size(context, FACT_GROUP_SIZE, (uint64_t)size[0] * size[1] * size[2], size, first);

@@ -4,6 +4,7 @@
 #include "analyzer/inputs/scalars.h"
 #include "analyzer/inputs/shape.h"
 #include "checks/core/faults.h"
+#include "checks/core/stores.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -111,17 +112,6 @@ static unsigned note_scalar(Comparison *comparison, const Sample *sample, IrObje
     return scalar->size;
 }
 
-static uint64_t texel_offset(const IrObject *object, const ImageShape *shape,
-                             const Sample *sample) {
-    const uint64_t *at = sample->args + 2;
-    uint64_t x = (uint32_t)at[0], y = (uint32_t)at[1], z = (uint32_t)at[2];
-    uint64_t row = object->image.dim == IMAGE_1D ? y : z * shape->height + y;
-    TexelStorage texel = shape_storage(shape);
-    return x >= shape->width || (object->image.dim != IMAGE_1D && y >= shape->height)
-               ? UINT64_MAX / 2
-               : (row * shape->width + x) * texel.channels * texel.scalar->size;
-}
-
 static bool observe_store(void *context, const Sample *sample) {
     Comparison *comparison = context;
     const IrKernel *kernel = comparison->context->kernel;
@@ -129,30 +119,10 @@ static bool observe_store(void *context, const Sample *sample) {
     IrObjectId id = ir_pointer_object(sample->args[0]);
     if (!g_hash_table_contains(comparison->differing, GUINT_TO_POINTER(id)))
         return true;
-    uint64_t offset = (uint64_t)ir_pointer_offset(sample->args[0]);
     IrType type = inst->op == IR_STORE || inst->op == IR_ATOMIC ? inst->type : IR_VOID;
-    uint64_t size = (uint64_t)ir_type_size(type) * (inst->op == IR_STORE ? inst->arg_count - 1 : 1);
-    if (inst->op == IR_COPY) {
-        size = sample->args[2];
-    } else if (inst->op == IR_ASYNC_COPY) {
-        size = sample->args[3] == 1 ? sample->args[2] * inst->imm : inst->imm;
-    } else if (inst->op == IR_IMAGE_WRITE) {
-        const ImageShape *shape = &bound_of(comparison, id)->image;
-        offset = texel_offset(&kernel->objects[id], shape, sample);
-        size = shape_storage(shape).channels * shape_storage(shape).scalar->size;
-    }
-    for (uint64_t done = 0; done < size;)
-        done += note_scalar(comparison, sample, id, offset + done, type);
+    for (Extent left = sample_stored(kernel, comparison->launch, sample); left.low < left.high;)
+        left.low += note_scalar(comparison, sample, id, left.low, type);
     return true;
-}
-
-static void find_suspects(Comparison *comparison) {
-    const IrKernel *kernel = comparison->context->kernel;
-    g_autofree bool *watched = g_new0(bool, kernel->inst_count);
-    for (IrValue value = 1; value < kernel->inst_count; value++)
-        watched[value] = flow_write_target(kernel, value) != IR_NONE;
-    run_free(
-        check_rerun(comparison->context, comparison->launch, watched, observe_store, comparison));
 }
 
 // The range that the runs span counts three times over, since they only sample it.
@@ -228,13 +198,8 @@ static char *element_name(const Comparison *comparison, const Suspect *suspect) 
     const IrObject *object = fault_object(comparison->context, suspect->object);
     if (!object)
         return g_strdup_printf("byte %" PRIu64 " of a referenced buffer", suspect->offset);
-    if (object->space != SPACE_IMAGE)
-        return ir_object_path(object, (int64_t)suspect->offset, suspect->scalar->size);
-    const ImageShape *shape = &bound_of(comparison, suspect->object)->image;
-    uint64_t scalar = suspect->offset / suspect->scalar->size;
-    uint64_t channels = shape_storage(shape).channels, texel = scalar / channels;
-    return g_strdup_printf("channel %" PRIu64 " of %s(%" PRIu64 ", %" PRIu64 ")", scalar % channels,
-                           object->name, texel % shape->width, texel / shape->width);
+    return output_name(object, &bound_of(comparison, suspect->object)->image, suspect->offset,
+                       suspect->scalar->size);
 }
 
 static void report(const Comparison *comparison) {
@@ -352,7 +317,7 @@ void check_device_mismatch(CheckContext *context) {
     for (size_t i = 0; !reason && i < given->recorded->bound_count; i++)
         compare_object(&comparison, recorded_object_id(i));
     if (g_hash_table_size(differing) > 0)
-        find_suspects(&comparison);
+        check_rerun_stores(context, trial->launch, observe_store, &comparison);
     if (!excuse_rounding(&comparison))
         reason = "with other rounding the kernel does not end";
     else if (g_hash_table_size(suspects) > 0)

@@ -5,12 +5,15 @@
 
 typedef struct {
     size_t checked, failed, uncompiled, kernels, ran, suppressed, baselined;
+    size_t programs, recorded, compared, unlaunched;
     size_t errors, warnings, notes, fixable;
     double coverage; // summed over the kernels that ran
 } Totals;
 
 static void count_file(Totals *totals, const json_t *file) {
     totals->checked += field_is(file, "status", "checked");
+    totals->programs += field_is(file, "status", "checked") && json_object_get(file, "program");
+    totals->unlaunched += field_count(file, "unlaunched");
     totals->failed += field_is(file, "status", "failed");
     totals->uncompiled += json_is_false(json_object_get(file, "compiled"));
     totals->suppressed += field_count(file, "suppressed");
@@ -21,6 +24,8 @@ static void count_file(Totals *totals, const json_t *file) {
     FOR_EACH_IN (kernel, file, "kernels") {
         bool ran = json_is_true(json_object_get(kernel, "ran"));
         totals->kernels++;
+        totals->recorded += field_count(kernel, "recorded");
+        totals->compared += field_count(kernel, "compared");
         totals->ran += ran;
         totals->coverage += ran ? json_number_value(json_object_get(kernel, "coverage")) : 0;
     }
@@ -38,23 +43,6 @@ static Totals count(const json_t *report) {
         totals.fixable += field_count(element, "edits") > 0;
     }
     return totals;
-}
-
-void format_gaps(GString *out, const json_t *report) {
-    const json_t *file = NULL;
-    const json_t *kernel = NULL;
-    FOR_EACH_IN (file, report, "files") {
-        FOR_EACH_IN (kernel, file, "kernels") {
-            if (!field_text(kernel, "remark"))
-                continue;
-            bool ran = json_is_true(json_object_get(kernel, "ran"));
-            g_autofree char *line = g_strdup_printf(
-                "%s: kernel '%s' %s: %s", field_text(file, "path"), field_text(kernel, "name"),
-                ran ? "ran in part" : "did not run", field_text(kernel, "remark"));
-            append_printable(out, line);
-            g_string_append_c(out, '\n');
-        }
-    }
 }
 
 // Appends nothing for a count of 0. `noun` may be NULL.
@@ -86,13 +74,29 @@ static void append_left_out(GString *out, const json_t *report, const Totals *to
         g_string_append_printf(out, "%s.\n", list->str);
 }
 
+static void append_replayed(GString *out, const Totals *totals) {
+    if (totals->recorded + totals->programs == 0)
+        return;
+    g_string_append_printf(out, "Replayed %zu recorded launch%s", totals->recorded,
+                           totals->recorded == 1 ? "" : "es");
+    if (totals->compared > 0)
+        g_string_append_printf(out, ", and compared the results of %zu", totals->compared);
+    if (totals->unlaunched > 0) {
+        g_string_append(out, "; only compiled ");
+        append_count(out, totals->unlaunched, "kernel");
+        g_string_append(out, " that the host never launched");
+    }
+    g_string_append(out, ".\n");
+}
+
 void format_summary(GString *out, const json_t *report) {
     Totals totals = count(report);
     append_left_out(out, report, &totals);
     if (totals.checked == 0 && totals.failed > 0 && field_count(report, "findings") == 0)
         return;
+    append_replayed(out, &totals);
     g_string_append(out, "Checked ");
-    append_count(out, totals.checked, "file");
+    append_count(out, totals.checked, totals.programs > 0 ? "program" : "file");
     g_string_append(out, " with ");
     append_count(out, totals.kernels, "kernel");
     if (totals.ran > 0)

@@ -114,7 +114,7 @@ static bool is_passed_over(const Document *document) {
     FileKind kind = file_kind(document->path, document->text->str);
     if (setup->excluded || setup->is_prepended)
         return true;
-    if (kind == FILE_UNKNOWN)
+    if (kind == FILE_UNKNOWN || kind == FILE_HOST)
         return !document->language && !options_last(setup->variants->pdata[0], "language");
     return kind != FILE_SOURCE;
 }

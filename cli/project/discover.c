@@ -7,6 +7,7 @@
 #include "cli/project/kind.h"
 #include "cli/project/paths.h"
 
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     GArray *rules;    // IgnoreRule, of the current folder and those above; the last match decides
     GHashTable *tracked; // absolute paths of files, and of the folders above them
     bool in_repository;
+    size_t entries_left;
 } Walk;
 
 static void add_input(Walk *walk, const char *path, bool named, const char *error) {
@@ -141,8 +143,10 @@ static void walk_folder(Walk *walk, const char *folder, bool only_tracked) {
         return;
     }
     read_rules(walk, folder, ".gitignore");
-    for (unsigned i = 0; i < paths->len; i++)
+    for (unsigned i = 0; i < paths->len && walk->entries_left > 0; i++) {
+        walk->entries_left--;
         walk_entry(walk, paths->pdata[i], only_tracked);
+    }
 }
 
 // Some projects call their headers .cl, and such a file seldom compiles alone.
@@ -169,11 +173,12 @@ static void clear_rule(void *data) {
     g_free(rule->pattern);
 }
 
-GArray *discover(const GPtrArray *paths) {
+GArray *discover_all(const GPtrArray *paths, size_t most_entries) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) rules = g_array_new(false, false, sizeof(IgnoreRule));
     g_autoptr(GHashTable) tracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {g_array_new(false, false, sizeof(Input)), seen, rules, tracked, false};
+    Walk walk = {
+        g_array_new(false, false, sizeof(Input)), seen, rules, tracked, false, most_entries};
     g_array_set_clear_func(walk.inputs, clear_input);
     g_array_set_clear_func(rules, clear_rule);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -188,9 +193,20 @@ GArray *discover(const GPtrArray *paths) {
             add_input(&walk, path, true, NULL);
         }
     }
-    if (walk.inputs->len > 1)
-        mark_included(walk.inputs);
     return walk.inputs;
+}
+
+GArray *discover(const GPtrArray *paths) {
+    GArray *inputs = discover_all(paths, SIZE_MAX);
+    for (guint i = inputs->len; i-- > 0;) {
+        const Input *input = &g_array_index(inputs, Input, i);
+        if (!input->named && !input->error && file_kind_by_name(input->path) == FILE_HOST &&
+            !holds_kernel_string(input->path, NULL))
+            g_array_remove_index(inputs, i);
+    }
+    if (inputs->len > 1)
+        mark_included(inputs);
+    return inputs;
 }
 
 static GPtrArray *sources_in_repository(char *root) {

@@ -13,8 +13,12 @@ typedef struct {
 } Input;
 
 // Gives each Input once, in the order of `paths` and by name within a folder. In folders, files of
-// an unknown kind are left out, and so is what Git ignores.
+// an unknown kind are left out, as are host files that hold no kernel, and what Git ignores.
 GArray *discover(const GPtrArray *paths);
+
+// The same with every host file too, and with no look into the files. It stops after seeing
+// `most_entries` names in folders.
+GArray *discover_all(const GPtrArray *paths, size_t most_entries);
 
 // Whether the file has no kernel, and another includes it: one in its repository or, if there is
 // none, in its folder.

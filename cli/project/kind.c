@@ -1,6 +1,8 @@
 // Tells kernels from headers and from shaders of other stages, without compiling anything.
 #include "cli/project/kind.h"
 
+#include "base/host_strings.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,7 +16,7 @@ static bool has_word(const char *words, const char *word) {
 }
 
 FileKind file_kind_by_name(const char *path) {
-    static const char sources[] = " cl ocl opencl comp glsl spv spvasm ";
+    static const char sources[] = " cl ocl opencl comp glsl hlsl spv spvasm ";
     static const char headers[] = " h clh glslh glslinc ";
     static const char stages[] = " vert frag geom tesc tese mesh task rgen rint rahit rchit rmiss"
                                  " rcall vs fs vsh fsh ";
@@ -30,7 +32,9 @@ FileKind file_kind_by_name(const char *path) {
         return FILE_OTHER_STAGE;
     if (has_word(sources, last))
         return FILE_SOURCE;
-    return has_word(headers, last) ? FILE_HEADER : FILE_UNKNOWN;
+    if (has_word(headers, last))
+        return FILE_HEADER;
+    return is_host_name(path) ? FILE_HOST : FILE_UNKNOWN;
 }
 
 static bool matches(const char *pattern, const char *text) {
@@ -58,8 +62,22 @@ static FileKind glsl_kind(const char *text) {
     return matches(whole, text) ? FILE_SOURCE : FILE_HEADER;
 }
 
+bool holds_kernel_string(const char *path, const char *text) {
+    g_autofree char *saved = text || !is_host_name(path) ? NULL : read_text(path);
+    text = text ?: saved;
+    if (!text || !is_host_name(path) || (!strstr(text, "kernel") && !strstr(text, "main")))
+        return false;
+    g_autoptr(GPtrArray) strings = host_strings(path, text, strlen(text));
+    for (guint i = 0; i < strings->len; i++)
+        if (kernel_language_of(((const HostString *)strings->pdata[i])->text->str))
+            return true;
+    return false;
+}
+
 FileKind file_kind(const char *path, const char *text) {
     FileKind kind = file_kind_by_name(path);
+    if (holds_kernel_string(path, text))
+        return FILE_SOURCE;
     if (kind != FILE_SOURCE || !matches("(?i)(?<!\\.comp)\\.glsl$", path))
         return kind;
     g_autofree char *saved = text ? NULL : read_text(path);

@@ -10,6 +10,7 @@ typedef enum {
     FILE_SOURCE,
     FILE_HEADER,
     FILE_OTHER_STAGE,
+    FILE_HOST, // C, C++ or Python
 } FileKind;
 
 FileKind file_kind_by_name(const char *path);
@@ -22,5 +23,8 @@ FileKind file_kind(const char *path, const char *text);
 void collect_included_names(const char *path, GHashTable *names);
 
 bool may_hold_kernel(const char *path);
+
+// Whether one of a host file's string literals defines a kernel. `text` is as for file_kind.
+bool holds_kernel_string(const char *path, const char *text);
 
 #endif

@@ -91,10 +91,7 @@ static bool apply_baseline(Project *project, FileSetup *setup, GError **error) {
 static bool prepends(const Options *options, const char *path) {
     for (unsigned i = 0; i < options->len; i++) {
         const Option *option = &g_array_index(options, Option, i);
-        if (!g_str_equal(option->type->name, "include"))
-            continue;
-        g_autofree char *way = path_relative(option->value, path);
-        if (g_str_equal(way, "."))
+        if (g_str_equal(option->type->name, "include") && path_is_same(option->value, path))
             return true;
     }
     return false;

@@ -14,9 +14,10 @@ enum {
     MAX_SHOWN_BYTES = 4 << 20,
 };
 
-Result result_of(const IrKernel *kernel, const Trial *trial, IrObjectId id) {
+Result result_of(const Trial *trial, View view) {
+    IrObjectId id = view.id;
     const LaunchObject *entry = launch_entry(trial->launch, id);
-    const IrObject *object = &kernel->objects[id];
+    const IrObject *object = view.object;
     Result result = {trial->run, id, object, NULL, launch_size(trial->launch, id), true};
     if (object->space == SPACE_IMAGE) {
         result.shape = &entry->image;

@@ -3,6 +3,7 @@
 #define KCHECK_COMMANDS_RUN_RESULT_H
 
 #include "analyzer/search/search.h"
+#include "commands/run/view.h"
 
 #include <jansson.h>
 
@@ -15,7 +16,7 @@ typedef struct {
     bool has_end;
 } Result;
 
-Result result_of(const IrKernel *kernel, const Trial *trial, IrObjectId id);
+Result result_of(const Trial *trial, View view);
 
 // A `brief` result shows only the start of a long buffer that has no end.
 void result_print(const Result *result, bool brief, GString *out);

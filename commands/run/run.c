@@ -1,9 +1,9 @@
 // One `kcheck run`: sets up its launch, watches it, and gathers what the user asked to see.
 #include "commands/run/run.h"
-#include "analyzer/inputs/place.h"
 #include "analyzer/inputs/refuse.h"
 #include "base/json.h"
 #include "base/printable.h"
+#include "commands/run/expect.h"
 #include "commands/run/hints.h"
 #include "commands/run/result.h"
 #include "commands/run/sim.h"
@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    IrObjectId object;
+    View view;
     const char *path;
 } Save;
 
@@ -31,8 +31,10 @@ struct RunSession {
     RunHooks hooks;
     AnalysisOptions options;
 
-    bool *is_printed; // per object, as --print names them
-    GArray *saves;    // Save
+    const IrObject **printed; // per object: how --print wants to see it, or NULL
+    GArray *expectations;
+    Tolerance tolerance;
+    GArray *saves; // Save
     gint64 next_progress;
     bool shows_progress;
 
@@ -77,6 +79,11 @@ static bool check_request(RunSession *session, GError **error) {
         if (equals == NULL || equals[1] == '\0')
             return INPUT_ERROR(error, "--save %s: expected NAME=FILE", *save);
     }
+    for (const char *const *text = request->tolerances; text && *text; text++)
+        if (!tolerance_parse(*text, &session->tolerance, error))
+            return false;
+    if ((request->tolerances && !request->expected) || (request->trace_filter && !request->trace))
+        return INPUT_ERROR(error, "--tolerance needs --expect, and --trace-filter needs --trace");
     if (request->trace && !launch_parse_triple(request->trace, 0, session->traced_id, error)) {
         g_prefix_error(error, "--trace %s: ", request->trace);
         return false;
@@ -88,6 +95,8 @@ RunSession *run_session_new(const char *path, const RunRequest *request, GError 
     RunSession *session = g_new0(RunSession, 1);
     session->request = *request;
     session->saves = g_array_new(FALSE, FALSE, sizeof(Save));
+    session->expectations = g_array_new(FALSE, FALSE, sizeof(Expectation));
+    g_array_set_clear_func(session->expectations, expectation_clear);
     session->text = g_string_new(NULL);
     session->hints = g_ptr_array_new_with_free_func(g_free);
     if (check_request(session, error) && read_source(session, path, error))
@@ -104,7 +113,8 @@ void run_session_free(RunSession *session) {
     g_array_unref(session->saves);
     g_ptr_array_unref(session->hints);
     g_string_free(session->text, TRUE);
-    g_free(session->is_printed);
+    g_free((void *)session->printed);
+    g_array_unref(session->expectations);
     g_free(session->source);
     g_free(session);
 }
@@ -113,36 +123,19 @@ const char *run_session_source(const RunSession *session) {
     return session->source;
 }
 
-static bool has_result(const IrObject *object) {
-    return object_kind(object) & (KIND_BUFFER | KIND_IMAGE);
-}
-
-static IrObjectId find_result(const IrKernel *kernel, const char *option, const char *name,
-                              GError **error) {
-    IrObjectId id = object_find(kernel, name, KIND_BUFFER | KIND_IMAGE);
-    if (id)
-        return id;
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (IrObjectId other = 1; other < kernel->object_count; other++)
-        if (has_result(&kernel->objects[other]))
-            g_string_append_printf(known, "%s%s", known->len ? ", " : "; it has ",
-                                   kernel->objects[other].name);
-    return INPUT_ERROR(error, "%s: '%s' has no buffer or image named '%s'%s", option, kernel->name,
-                       name, known->str);
-}
-
 static bool choose_printed(RunSession *session, const IrKernel *kernel, const char *list,
                            GError **error) {
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     for (char **name = names; *name; name++) {
+        View view;
         if (g_str_equal(*name, "all")) {
             for (IrObjectId id = 1; id < kernel->object_count; id++)
-                session->is_printed[id] = has_result(&kernel->objects[id]);
+                session->printed[id] =
+                    object_has_result(&kernel->objects[id]) ? &kernel->objects[id] : NULL;
         } else if (!g_str_equal(*name, "none")) {
-            IrObjectId id = find_result(kernel, "--print", *name, error);
-            if (id == 0)
+            if (!view_find(kernel, "--print", *name, &view, error))
                 return false;
-            session->is_printed[id] = true;
+            session->printed[view.id] = view.object;
         }
     }
     return true;
@@ -150,18 +143,50 @@ static bool choose_printed(RunSession *session, const IrKernel *kernel, const ch
 
 // A wrong name is refused before the run, which may be long.
 static bool choose_results(RunSession *session, const IrKernel *kernel, GError **error) {
-    session->is_printed = g_new0(bool, kernel->object_count);
+    g_free((void *)session->printed); // the run may start over, with more descriptors
+    g_array_set_size(session->saves, 0);
+    session->printed = g_new0(const IrObject *, kernel->object_count);
     for (const char *const *list = session->request.prints; list && *list; list++)
         if (!choose_printed(session, kernel, *list, error))
             return false;
     for (const char *const *text = session->request.saves; text && *text; text++) {
         g_autofree char *name = g_strndup(*text, strcspn(*text, "="));
-        Save save = {find_result(kernel, "--save", name, error), strchr(*text, '=') + 1};
-        if (save.object == 0)
+        Save save = {.path = strchr(*text, '=') + 1};
+        if (!view_find(kernel, "--save", name, &save.view, error))
             return false;
         g_array_append_val(session->saves, save);
     }
     return true;
+}
+
+static bool read_expectations(RunSession *session, const IrKernel *kernel, const Launch *launch,
+                              GError **error) {
+    g_array_set_size(session->expectations, 0);
+    for (const char *const *text = session->request.expected; text && *text; text++) {
+        Expectation expectation;
+        if (!expectation_read(kernel, launch, *text, &expectation, error))
+            return false;
+        g_array_append_val(session->expectations, expectation);
+    }
+    return true;
+}
+
+static void judge(void *data, CheckContext *context) {
+    const RunSession *session = data;
+    const RunRequest *request = &session->request;
+    context->check = "wrong-result";
+    for (guint i = 0; i < session->expectations->len; i++) {
+        g_autoptr(GPtrArray) options = g_ptr_array_new();
+        g_ptr_array_add(options, "--expect");
+        g_ptr_array_add(options, (void *)request->expected[i]);
+        for (const char *const *tolerance = request->tolerances; tolerance && *tolerance;
+             tolerance++) {
+            g_ptr_array_add(options, "--tolerance");
+            g_ptr_array_add(options, (void *)*tolerance);
+        }
+        expectation_judge(&g_array_index(session->expectations, Expectation, i), session->tolerance,
+                          context, options);
+    }
 }
 
 static void show_progress(void *context, uint64_t groups_done, uint64_t group_count) {
@@ -193,7 +218,9 @@ static bool restate_launch(const RunSession *session, const IrKernel *kernel, La
 static bool before(void *context, const IrKernel *kernel, Launch *launch, RunOptions *options,
                    GError **error) {
     RunSession *session = context;
-    if (!choose_results(session, kernel, error) || !restate_launch(session, kernel, launch, error))
+    if (!choose_results(session, kernel, error) ||
+        !restate_launch(session, kernel, launch, error) ||
+        !read_expectations(session, kernel, launch, error))
         return false;
     hints_for_files(kernel, session->options.facts, session->options.fact_count, session->hints);
     if (session->request.progress_fd >= 0) {
@@ -234,15 +261,17 @@ static void report_course(RunSession *session, const IrKernel *kernel, const Tri
 
 static void report_buffers(RunSession *session, const IrKernel *kernel, const Trial *trial) {
     const RunRequest *request = &session->request;
-    bool is_unasked = !(request->prints && *request->prints) && session->saves->len == 0;
+    bool is_unasked =
+        !(request->prints && *request->prints) && session->saves->len == 0 && !request->expected;
     bool dumps = session->sim && !request->json;
     if (dumps)
         sim_dump(session->sim, kernel, trial->run, session->text);
     for (IrObjectId id = 1; id < kernel->object_count; id++) {
-        bool was_written = has_result(&kernel->objects[id]) && trial->run->written[id].high > 0;
-        if (!session->is_printed[id] && !(is_unasked && was_written && !dumps))
+        bool was_written =
+            object_has_result(&kernel->objects[id]) && trial->run->written[id].high > 0;
+        if (!session->printed[id] && !(is_unasked && was_written && !dumps))
             continue;
-        Result result = result_of(kernel, trial, id);
+        Result result = result_of(trial, (View){id, session->printed[id] ?: &kernel->objects[id]});
         if (request->json)
             result_add_json(&result, is_unasked, json_object_get(session->json, "buffers"));
         else
@@ -250,13 +279,12 @@ static void report_buffers(RunSession *session, const IrKernel *kernel, const Tr
     }
 }
 
-static bool save_buffers(const RunSession *session, const IrKernel *kernel, const Trial *trial,
-                         GError **error) {
+static bool save_buffers(const RunSession *session, const Trial *trial, GError **error) {
     for (guint i = 0; i < session->saves->len; i++) {
         const Save *save = &g_array_index(session->saves, Save, i);
         if (trial->run->status != RUN_FINISHED)
             return INPUT_ERROR(error, "'%s' was not saved, as the run did not finish", save->path);
-        Result result = result_of(kernel, trial, save->object);
+        Result result = result_of(trial, save->view);
         if (!result_save(&result, save->path, error))
             return false;
     }
@@ -283,7 +311,7 @@ static bool after(void *context, const IrKernel *kernel, const Trial *trial, GEr
     if (session->request.trace) {
         if (check_traced_id(session, trial->launch, error))
             trace = trace_record(kernel, &session->options, trial->launch, trial->run->steps,
-                                 session->traced_id, error);
+                                 session->traced_id, session->request.trace_filter, error);
         if (trace == NULL)
             return false;
     }
@@ -291,11 +319,13 @@ static bool after(void *context, const IrKernel *kernel, const Trial *trial, GEr
     trace_free(trace);
     if (trial->run->status == RUN_FINISHED)
         report_buffers(session, kernel, trial);
-    return save_buffers(session, kernel, trial, error);
+    else if (session->request.expected)
+        return INPUT_ERROR(error, "the run did not finish, so --expect has nothing to compare");
+    return save_buffers(session, trial, error);
 }
 
 void run_session_attach(RunSession *session, AnalysisOptions *options) {
-    session->hooks = (RunHooks){before, after, session};
+    session->hooks = (RunHooks){before, after, judge, session};
     session->options = *options;
     options->single_launch = &session->hooks;
     if (session->sim)

@@ -19,8 +19,10 @@ typedef struct {
     const char *const *prints;
     const char *const *saves; // --save NAME=FILE; a FILE that ends in .npy gets NumPy's header
     const char *trace;        // --trace X[,Y[,Z]], the global id of one work-item; or NULL
-    int progress_fd;          // a terminal on which a long run shows its progress, or -1
-    bool json;                // make run_session_json's result instead of the text
+    const char *trace_filter; // lines, ranges of lines and names, with commas between; or NULL
+    const char *const *expected, *const *tolerances;
+    int progress_fd; // a terminal on which a long run shows its progress, or -1
+    bool json;       // make run_session_json's result instead of the text
 } RunRequest;
 
 typedef struct RunSession RunSession;

@@ -1,9 +1,11 @@
 // Turns one work-item's samples into visits to source lines, each with its accesses and branches.
 // The kernel is built again with its variables left in memory, where they keep their names.
 #include "commands/run/trace.h"
+#include "analyzer/inputs/refuse.h"
 #include "analyzer/inputs/scalars.h"
 #include "base/json.h"
 #include "base/printable.h"
+#include "base/words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,6 +29,8 @@ struct Trace {
     IrKernel *kernel;
     uint64_t global_id[3];
     GArray *visits;
+    GArray *lines; // Extent; with `names`, what the filter keeps
+    GHashTable *names;
     IrValue previous;
     bool has_lines;
     bool is_complete;
@@ -158,17 +162,49 @@ static Visit *visit_for(Trace *trace, IrValue value) {
     return &g_array_index(visits, Visit, visits->len - 1);
 }
 
+static bool passes_filter(const Trace *trace, IrValue value, const char *note) {
+    uint32_t line = ir_position(trace->kernel, value).line;
+    bool is_in_lines = trace->lines->len == 0;
+    for (guint i = 0; i < trace->lines->len; i++)
+        is_in_lines |= g_array_index(trace->lines, Extent, i).low <= line &&
+                       line < g_array_index(trace->lines, Extent, i).high;
+    g_autoptr(GHashTable) words =
+        is_in_lines && g_hash_table_size(trace->names) > 0 ? words_of(note) : NULL;
+    return is_in_lines && (!words || words_in_common(words, trace->names) > 0);
+}
+
+static bool read_filter(Trace *trace, const char *filter, GError **error) {
+    g_auto(GStrv) items = g_strsplit(filter ?: "", ",", -1);
+    for (char **item = items; *item; item++) {
+        if (!g_regex_match_simple("^([A-Za-z_]\\w*|\\d{1,9}(-\\d{1,9})?)$", *item, G_REGEX_RAW, 0))
+            return INPUT_ERROR(
+                error, "--trace-filter %s: expected names, lines, or ranges such as 10-20", filter);
+        char *rest = NULL;
+        Extent lines = {g_ascii_strtoull(*item, &rest, 10), 0};
+        lines.high = 1 + (*rest == '-' ? g_ascii_strtoull(rest + 1, NULL, 10) : lines.low);
+        if (g_ascii_isdigit(**item))
+            g_array_append_val(trace->lines, lines);
+        else
+            g_hash_table_add(trace->names, g_strdup(*item));
+    }
+    return true;
+}
+
 static bool observe(void *context, const Sample *sample) {
     Trace *trace = context;
     if (memcmp(sample->item.global, trace->global_id, sizeof trace->global_id) != 0)
         return true;
     trace->is_complete = trace->kernel->insts[sample->inst].op == IR_RETURN;
-    Visit *visit = trace->is_complete ? NULL : visit_for(trace, sample->inst);
-    if (visit == NULL)
+    if (trace->is_complete)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     describe(trace->kernel, sample, text);
     g_autofree char *note = g_utf8_make_valid(text->str, -1);
+    if (!passes_filter(trace, sample->inst, note))
+        return true;
+    Visit *visit = visit_for(trace, sample->inst);
+    if (visit == NULL)
+        return false;
     bool is_repeat = trace->kernel->insts[sample->inst].op == IR_LOAD &&
                      g_ptr_array_find_with_equal_func(visit->notes, note, g_str_equal, NULL);
     if (note[0] && !is_repeat)
@@ -219,12 +255,16 @@ static IrKernel *build_with_variables(const IrModule *module, const IrKernel *ke
 }
 
 Trace *trace_record(const IrKernel *kernel, const AnalysisOptions *options, const Launch *launch,
-                    uint64_t steps, const uint64_t global_id[3], GError **error) {
+                    uint64_t steps, const uint64_t global_id[3], const char *filter,
+                    GError **error) {
     Trace *trace = g_new0(Trace, 1);
     memcpy(trace->global_id, global_id, sizeof trace->global_id);
     trace->visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     g_array_set_clear_func(trace->visits, clear_visit);
-    trace->module = ir_module_read(kernel->source, options->specialisations, error);
+    trace->lines = g_array_new(FALSE, FALSE, sizeof(Extent));
+    trace->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (read_filter(trace, filter, error))
+        trace->module = ir_module_read(kernel->source, options->specialisations, error);
     if (trace->module)
         trace->kernel =
             build_with_variables(trace->module, kernel, options->max_instructions, error);
@@ -246,6 +286,8 @@ void trace_free(Trace *trace) {
     if (trace == NULL)
         return;
     g_array_unref(trace->visits);
+    g_array_unref(trace->lines);
+    g_hash_table_unref(trace->names);
     g_clear_pointer(&trace->kernel, ir_kernel_free);
     g_clear_pointer(&trace->module, ir_module_free);
     g_free(trace);

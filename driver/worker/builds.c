@@ -115,7 +115,7 @@ static Compilation compile_variant(FrontendInput input, const TargetVariant *var
     return build;
 }
 
-static char **kernel_names(const Source *source) {
+char **source_kernel_names(const Source *source) {
     IrModule *module = source->words ? ir_module_read(source, NULL, NULL) : NULL;
     if (!compiles(source) || (source->words && !module)) {
         g_clear_pointer(&module, ir_module_free);
@@ -143,8 +143,8 @@ Builds builds_compile(const FilePlan *plan, const TargetSet *targets, Source *wi
     }
     for (unsigned i = 0; differs && i < builds.list->len; i++)
         g_array_index(builds.list, Compilation, i).kernels =
-            kernel_names(builds_at(&builds, i)->source);
-    builds.all_kernels = differs ? kernel_names(with_all_features) : NULL;
+            source_kernel_names(builds_at(&builds, i)->source);
+    builds.all_kernels = differs ? source_kernel_names(with_all_features) : NULL;
     return builds;
 }
 

@@ -38,6 +38,9 @@ bool builds_remove(const Builds *builds, const Compilation *build, const char *k
 // `only` names the one kernel of interest, or is NULL.
 json_t *builds_removed_kernels(const Builds *builds, const char *only);
 
+// NULL if the source does not compile, or its module cannot be read.
+char **source_kernel_names(const Source *source);
+
 // "amd" or "amd and intel". Free it with g_free.
 char *build_target_names(const Compilation *build);
 

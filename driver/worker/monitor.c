@@ -35,12 +35,12 @@ typedef struct {
     int client;
     int reply;             // the child answers on this socket
     int log;               // a file in memory that is the child's standard error
-    volatile Stage *stage; // shared with the child
+    volatile Pulse *pulse; // shared with the child
     pid_t pid;
 } Monitor;
 
 static const char *stage_name(const Monitor *monitor) {
-    return *monitor->stage == STAGE_COMPILING ? "the compiler" : "the analysis";
+    return monitor->pulse->stage == STAGE_COMPILING ? "the compiler" : "the analysis";
 }
 
 static void run_child(const Monitor *monitor, pid_t parent, int reply_fd) {
@@ -55,7 +55,7 @@ static void run_child(const Monitor *monitor, pid_t parent, int reply_fd) {
 
     char signal_stack[STACK_SIGNAL_BYTES];
     stack_guard(signal_stack);
-    Reply reply = task_perform(monitor->request, monitor->stage, progress);
+    Reply reply = task_perform(monitor->request, monitor->pulse, progress);
     bool sent = reply_send(reply_fd, &reply);
 #ifdef __SANITIZE_ADDRESS__
     reply_clear(&reply);
@@ -66,10 +66,10 @@ static void run_child(const Monitor *monitor, pid_t parent, int reply_fd) {
 
 static bool start_child(Monitor *monitor) {
     int ends[2];
-    monitor->stage =
-        mmap(NULL, sizeof(Stage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    monitor->pulse =
+        mmap(NULL, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     monitor->log = memfd_create("kcheck-log", 0);
-    if (monitor->stage == MAP_FAILED || monitor->log < 0 ||
+    if (monitor->pulse == MAP_FAILED || monitor->log < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return false;
     monitor->reply = ends[0];
@@ -98,7 +98,7 @@ static uint64_t memory_limit(const Settings *settings) {
 
 // A launch that the user spells out runs to its end; only its compilation is timed.
 static uint64_t time_limit(const Monitor *monitor) {
-    bool untimed = task_is_run(monitor->request->task) && *monitor->stage != STAGE_COMPILING;
+    bool untimed = task_is_run(monitor->request->task) && monitor->pulse->stage != STAGE_COMPILING;
     return settings_amount(monitor->request->settings, "timeout",
                            untimed ? UINT64_MAX : DEFAULT_TIMEOUT_SECONDS);
 }
@@ -107,11 +107,12 @@ static uint64_t time_limit(const Monitor *monitor) {
 static char *watch(const Monitor *monitor) {
     uint64_t waited_ms = 0; // counted, so that time spent suspended is left out
     uint64_t max_bytes = memory_limit(monitor->request->settings);
-    for (;;) {
+    for (unsigned beats = 0;;) {
         struct pollfd events[] = {{monitor->reply, POLLIN, 0}, {monitor->client, POLLIN, 0}};
         if (poll(events, G_N_ELEMENTS(events), WATCH_INTERVAL_MS) > 0)
             return events[1].revents ? g_strdup("cancelled") : NULL;
-        waited_ms += WATCH_INTERVAL_MS;
+        waited_ms = (beats == monitor->pulse->beats ? waited_ms : 0) + WATCH_INTERVAL_MS;
+        beats = monitor->pulse->beats;
         uint64_t max_seconds = time_limit(monitor);
         if (waited_ms / 1000 >= max_seconds)
             return g_strdup_printf("%s was stopped at the time limit of %" PRIu64

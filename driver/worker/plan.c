@@ -78,6 +78,9 @@ void plan_init(FilePlan *plan, const Request *request) {
         .prints = keep(plan, settings_values(settings, "print", NULL)),
         .saves = keep(plan, settings_values(settings, "save", NULL)),
         .trace = settings_last(settings, "trace"),
+        .trace_filter = settings_last(settings, "trace-filter"),
+        .expected = keep(plan, settings_values(settings, "expect", NULL)),
+        .tolerances = keep(plan, settings_values(settings, "tolerance", ",")),
         .progress_fd = -1,
         .json = request->task == KCHECK_TASK_RUN_JSON,
     };

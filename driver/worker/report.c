@@ -2,6 +2,8 @@
 // saved.
 #include "driver/worker/report.h"
 
+#include "base/recording.h"
+
 #include <math.h>
 
 static const char *const severity_names[] = {"note", "warning", "error"};
@@ -109,6 +111,8 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     set_list(object, "details", append_texts(json_array(), finding->details));
     set_list(object, "targets", append_texts(json_array(), finding->targets));
     set_text(object, "launch", finding->launch);
+    if (finding->recorded_launch)
+        json_object_set_new(object, "recorded_launch", json_integer(finding->recorded_launch));
     set_list(object, "assumes", append_texts(json_array(), finding->assumes));
     if (finding->witness)
         json_object_set_new(object, "witness", witness_json(request, finding));
@@ -172,6 +176,10 @@ static json_t *kernel_json(const KernelSummary *kernel) {
                                kernel->ran, "coverage", round(kernel->coverage * 1e4) / 1e4,
                                "launches", (int)kernel->launches);
     set_text(object, "remark", kernel->remark);
+    set_text(object, "why_inferred", kernel->why_inferred);
+    if (kernel->recorded)
+        json_object_update_new(object, json_pack("{s:i, s:i}", "recorded", (int)kernel->recorded,
+                                                 "compared", (int)kernel->compared));
     if (kernel->at.line != 0)
         json_object_set_new(object, "line", json_integer(kernel->at.line));
     return object;
@@ -196,8 +204,11 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
     set_text(file, "api", target_api_key(source->api));
     json_t *includes = json_array();
     for (unsigned i = 0; i < source->files->len; i++) {
-        const char *path = ((const SourceFile *)source->files->pdata[i])->path;
-        if (!g_str_equal(path, source->path) && !g_str_has_prefix(path, "/<"))
+        const SourceFile *read = source->files->pdata[i];
+        const char *path = read->path;
+        bool is_own =
+            g_str_equal(path, source->path) && !is_recording_name(field_text(file, "path"));
+        if (!is_own && !read->has_given_marks && !g_str_has_prefix(path, "/<"))
             json_array_append_new(includes, json_text(path));
     }
     json_object_set_new(file, "includes", includes);

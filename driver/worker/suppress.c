@@ -198,7 +198,8 @@ static void clear_suppression(void *data) {
     g_free(suppression->key);
 }
 
-unsigned suppress_findings(Analysis *analysis, const Source *source, const Request *request) {
+unsigned suppress_findings(Analysis *analysis, const Source *source, const Request *request,
+                           bool is_partial) {
     g_auto(GStrv) selected = settings_values(request->settings, "select", ",");
     g_auto(GStrv) ignored = settings_values(request->settings, "ignore", ",");
     g_autoptr(GArray) suppressions = g_array_new(false, false, sizeof(Suppression));
@@ -212,7 +213,7 @@ unsigned suppress_findings(Analysis *analysis, const Source *source, const Reque
     unsigned suppressed = sift(&filter, analysis->findings, least, analysis->findings);
     causes_sift(analysis->findings);
     g_autoptr(GPtrArray) unused =
-        find_unused(&filter, was_checked_in_full(analysis, source, request));
+        find_unused(&filter, !is_partial && was_checked_in_full(analysis, source, request));
     if (unused->len > 0) {
         suppressed += sift(&filter, unused, least, analysis->findings);
         sort_findings(analysis->findings);

@@ -6,6 +6,7 @@
 #include "driver/protocol.h"
 
 // Also adds the unused-suppression findings. Returns how many findings comments hid.
-unsigned suppress_findings(Analysis *analysis, const Source *source, const Request *request);
+unsigned suppress_findings(Analysis *analysis, const Source *source, const Request *request,
+                           bool is_partial);
 
 #endif

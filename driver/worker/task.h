@@ -9,11 +9,17 @@ typedef enum {
     STAGE_ANALYSING,
 } Stage;
 
+// What the task tells whoever watches it.
+typedef struct {
+    Stage stage;    // so that a crash can be blamed
+    unsigned beats; // one for each program and each recorded launch, which have a time limit each
+} Pulse;
+
 static inline bool task_is_run(KcheckTask task) {
     return task == KCHECK_TASK_RUN || task == KCHECK_TASK_RUN_JSON;
 }
 
-// Keeps `stage` current, so that a crash can be blamed. `progress_fd` is as for RunRequest.
-Reply task_perform(const Request *request, volatile Stage *stage, int progress_fd);
+// `progress_fd` is as for RunRequest.
+Reply task_perform(const Request *request, volatile Pulse *pulse, int progress_fd);
 
 #endif

@@ -45,6 +45,9 @@ typedef enum {
     KCHECK_TASK_EMIT_MODEL,
     KCHECK_TASK_CONTRACT,   // no output; each kernel in the JSON has "needs" and "proved"
     KCHECK_TASK_CONTRACT_C, // the same, and the output is a header
+    // Of a recording. The JSON's file has "programs", the count of those that "program" chooses
+    // from.
+    KCHECK_TASK_LIST_LAUNCHES,
 } KcheckTask;
 
 const char *kcheck_version(void);
@@ -108,7 +111,7 @@ unsigned kcheck_finding_line(const KcheckFinding *finding);
 unsigned kcheck_finding_column(const KcheckFinding *finding);
 // What a run showed; NULL unless the finding is confirmed.
 const char *kcheck_finding_witness(const KcheckFinding *finding);
-// "inferred" or "stated"; NULL if the finding involves no launch.
+// "inferred", "stated" or "recorded"; NULL if the finding involves no launch.
 const char *kcheck_finding_launch(const KcheckFinding *finding);
 // A condition that the finding rests on, as "assume" takes it; NULL past the last.
 const char *kcheck_finding_assumption(const KcheckFinding *finding, size_t index);

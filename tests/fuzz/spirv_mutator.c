@@ -1,6 +1,6 @@
 // Changes one instruction of a SPIR-V module. Nearly any change to single bytes is refused by the
 // validator, and so never reaches kcheck's own code; these keep the framing and, often, the types.
-#include "frontends/words.h"
+#include "base/spirv_words.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define RAW_BITS "bits:"
+
 static bool parse_integer(const char *text, uint32_t width, uint64_t *bits) {
     if (width == 0 || width > 64) {
         return false;
@@ -25,6 +27,12 @@ bool spirv_parse_scalar(const SpirvModule *module, uint32_t type_id, const char 
                         uint64_t *bits) {
     const SpirvInst *type = spirv_def(module, type_id);
     uint32_t width = spirv_word(type, 2);
+    if (g_str_has_prefix(text, RAW_BITS)) {
+        bool is_read = parse_integer(text + strlen(RAW_BITS), 64, bits);
+        *bits = type->op == SpvOpTypeBool ? *bits != 0
+                                          : *bits & G_MAXUINT64 >> (64 - CLAMP(width, 1, 64));
+        return is_read;
+    }
     if (type->op == SpvOpTypeBool) {
         *bits = strcmp(text, "true") == 0;
         return *bits || strcmp(text, "false") == 0 || parse_integer(text, 1, bits);
@@ -63,6 +71,8 @@ static bool specialise(SpirvModule *module, const char *name, const char *text, 
         g_hash_table_insert(module->specialised, GUINT_TO_POINTER(spec_id), g_strdup(text));
         return true;
     }
+    // A host may set constants that the module lacks, and a recording gives those as bits.
+    has_constants &= !g_str_has_prefix(text, RAW_BITS);
     if (has_constants) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
                     "--spec: no specialisation constant has the name or id '%s'", name);

@@ -1,0 +1,57 @@
+#include "checks/core/stores.h"
+
+#include "analyzer/inputs/shape.h"
+
+#include <inttypes.h>
+
+void check_rerun_stores(const CheckContext *context, const Launch *launch, Observer *observer,
+                        void *observer_context) {
+    const IrKernel *kernel = context->kernel;
+    g_autofree bool *watched = g_new0(bool, kernel->inst_count);
+    for (IrValue value = 1; value < kernel->inst_count; value++)
+        watched[value] = flow_write_target(kernel, value) != IR_NONE;
+    run_free(check_rerun(context, launch, watched, observer, observer_context));
+}
+
+static Extent texel_extent(const IrObject *object, const ImageShape *shape, const Sample *sample) {
+    const uint64_t *at = sample->args + 2;
+    uint64_t x = (uint32_t)at[0], y = (uint32_t)at[1], z = (uint32_t)at[2];
+    uint64_t row = object->image.dim == IMAGE_1D ? y : z * shape->height + y;
+    uint64_t size = shape_storage(shape).channels * shape_storage(shape).scalar->size,
+             start = (row * shape->width + x) * size;
+    bool is_outside = x >= shape->width || (object->image.dim != IMAGE_1D && y >= shape->height);
+    return is_outside ? (Extent){0} : (Extent){start, start + size};
+}
+
+Extent sample_stored(const IrKernel *kernel, const Launch *launch, const Sample *sample) {
+    const IrInst *inst = &kernel->insts[sample->inst];
+    IrObjectId id = ir_pointer_object(sample->args[0]);
+    uint64_t offset = (uint64_t)ir_pointer_offset(sample->args[0]);
+    switch (inst->op) {
+    case IR_STORE:
+        return (Extent){offset,
+                        offset + (uint64_t)ir_type_size(inst->type) * (inst->arg_count - 1)};
+    case IR_ATOMIC:
+        return (Extent){offset, offset + ir_type_size(inst->type)};
+    case IR_COPY:
+        return (Extent){offset, offset + sample->args[2]};
+    case IR_ASYNC_COPY:
+        return (Extent){offset,
+                        offset + (sample->args[3] == 1 ? sample->args[2] * inst->imm : inst->imm)};
+    case IR_IMAGE_WRITE:
+        return id < kernel->object_count
+                   ? texel_extent(&kernel->objects[id], &launch_entry(launch, id)->image, sample)
+                   : (Extent){0};
+    default:
+        return (Extent){0};
+    }
+}
+
+char *output_name(const IrObject *object, const ImageShape *shape, uint64_t offset, uint64_t size) {
+    if (object->space != SPACE_IMAGE)
+        return ir_object_path(object, (int64_t)offset, size);
+    uint64_t channels = shape_storage(shape).channels, texel = offset / size / channels;
+    return g_strdup_printf("channel %" PRIu64 " of %s(%" PRIu64 ", %" PRIu64 ")",
+                           offset / size % channels, object->name, texel % shape->width,
+                           texel / shape->width);
+}

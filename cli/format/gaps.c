@@ -1,0 +1,50 @@
+// The lines on what was left out or done otherwise, so that silence does not pass for success.
+#include "cli/format/format.h"
+
+#include "cli/output.h"
+
+static void append_line(GString *out, const json_t *file, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+static void append_line(GString *out, const json_t *file, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    append_printable(out, field_text(file, "path"));
+    g_string_append(out, ": ");
+    append_printable(out, text);
+    g_string_append_c(out, '\n');
+}
+
+static void append_kernel_gaps(GString *out, const json_t *file, const json_t *kernel) {
+    const char *name = field_text(kernel, "name"), *remark = field_text(kernel, "remark");
+    bool ran = json_is_true(json_object_get(kernel, "ran"));
+    double coverage = json_number_value(json_object_get(kernel, "coverage"));
+    if (field_text(kernel, "why_inferred"))
+        append_line(out, file, "kernel '%s' was checked with inferred launches: %s", name,
+                    field_text(kernel, "why_inferred"));
+    if (remark)
+        append_line(out, file, "kernel '%s' %s: %s", name, ran ? "ran in part" : "did not run",
+                    remark);
+    if (ran && 2 * coverage < 1)
+        append_line(out, file, "the runs covered only %d%% of kernel '%s'", (int)(100 * coverage),
+                    name);
+}
+
+void format_gaps(GString *out, const json_t *report) {
+    const json_t *file = NULL, *element = NULL;
+    FOR_EACH_IN (file, report, "files") {
+        FOR_EACH_IN (element, file, "kernels")
+            append_kernel_gaps(out, file, element);
+        FOR_EACH_IN (element, file, "templates")
+            append_line(out, file,
+                        "passed over the string at line %zu, which does not compile alone (%s)",
+                        field_count(element, "line"), field_text(element, "reason"));
+        FOR_EACH_IN (element, file, "unfollowed")
+            append_line(out, file, "not recorded: %s", json_string_value(element) ?: "?");
+        if (field_text(file, "hidden_by"))
+            append_line(out, file, "no kernel is left after preprocessing; see %s",
+                        field_text(file, "hidden_by"));
+    }
+}

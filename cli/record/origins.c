@@ -1,0 +1,200 @@
+#include "cli/record/origins.h"
+
+#include "base/bytes.h"
+#include "base/recording.h"
+#include "base/words.h"
+#include "cli/project/discover.h"
+#include "cli/project/kind.h"
+
+enum {
+    MAX_ENTRIES = 50000, // of the folders that are searched
+    MAX_FILE_BYTES = 16 << 20,
+    LEAST_TELLING_SIZE = 128, // a shorter text with no function in it may be anybody's
+    LEAST_TELLING_NAMES = 4,
+};
+
+char *text_for_recording(const char *bytes, size_t size) {
+    GString *text = g_string_sized_new(size);
+    for (size_t i = byte_order_mark_size(bytes, size); i < size; i++)
+        if (bytes[i] != '\r' || i + 1 == size || bytes[i + 1] != '\n')
+            g_string_append_c(text, bytes[i]);
+    for (const char *rest = text->str; !g_utf8_validate(rest, -1, &rest);)
+        text->str[rest - text->str] = '?';
+    return g_string_free(text, false);
+}
+
+// Not the first or the last, as the host may have joined those to others.
+static char *longest_inner_word(const char *text) {
+    const char *best = "";
+    size_t most = 0;
+    for (text += strspn(text, WORD_BYTES); *text;) {
+        size_t length = 0;
+        while (g_ascii_isalnum(text[length]) || text[length] == '_')
+            length++;
+        if (length > most && text[length]) {
+            best = text;
+            most = length;
+        }
+        text += MAX(length, 1);
+    }
+    return g_strndup(best, most);
+}
+
+static void add_text(Origins *origins, const char *path, const GString *bytes, GArray *spots) {
+    for (guint i = 0; spots && i < spots->len; i++)
+        if (g_array_index(spots, Spot, i).line > RECORDING_MAX_LINE ||
+            g_array_index(spots, Spot, i).column > RECORDING_MAX_COLUMN)
+            return;
+    if (spots && bytes->len < LEAST_TELLING_SIZE && !strchr(bytes->str, '{'))
+        return;
+    Origin *origin = g_new0(Origin, 1);
+    origin->path = g_canonicalize_filename(path, NULL);
+    origin->text = g_strchomp(text_for_recording(bytes->str, bytes->len));
+    origin->size = strlen(origin->text);
+    origin->spots = spots ? g_array_ref(spots) : NULL;
+    origin->longest_word = longest_inner_word(origin->text);
+    g_ptr_array_add(origins->texts, origin);
+}
+
+static void add_file(Origins *origins, const char *path) {
+    if (g_str_has_suffix(path, ".spv")) {
+        g_ptr_array_add(origins->modules, g_canonicalize_filename(path, NULL));
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (read_file_up_to(path, MAX_FILE_BYTES, text) != 0 || text->len > MAX_FILE_BYTES ||
+        strlen(text->str) != text->len)
+        return;
+    if (file_kind_by_name(path) != FILE_HOST)
+        add_text(origins, path, text, NULL);
+    if (is_host_name(path) ? !strstr(text->str, "kernel") : !strstr(text->str, "R\""))
+        return;
+    g_autoptr(GPtrArray) strings = host_strings(path, text->str, text->len);
+    for (guint i = 0; i < strings->len; i++) {
+        const HostString *string = strings->pdata[i];
+        add_text(origins, path, string->text, string->spots);
+    }
+}
+
+static void origin_free(void *data) {
+    Origin *origin = data;
+    g_free(origin->path);
+    g_free(origin->text);
+    g_clear_pointer(&origin->spots, g_array_unref);
+    g_free(origin->longest_word);
+    g_free(origin);
+}
+
+static int by_length(const void *a, const void *b) {
+    size_t left = (*(const Origin *const *)a)->size, right = (*(const Origin *const *)b)->size;
+    return (left < right) - (left > right);
+}
+
+Origins origins_find(const GPtrArray *paths) {
+    Origins origins = {g_ptr_array_new_with_free_func(origin_free),
+                       g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GArray) inputs = discover_all(paths, MAX_ENTRIES);
+    for (guint i = 0; i < inputs->len; i++)
+        add_file(&origins, g_array_index(inputs, Input, i).path);
+    g_ptr_array_sort(origins.texts, by_length);
+    return origins;
+}
+
+void origins_clear(Origins *origins) {
+    g_ptr_array_unref(origins->texts);
+    g_ptr_array_unref(origins->modules);
+}
+
+static void claim(GArray *stretches, const char *text, const Origin *origin) {
+    for (guint i = 0; i < stretches->len; i++) {
+        Stretch gap = g_array_index(stretches, Stretch, i);
+        const char *found =
+            gap.origin ? NULL : memmem(text + gap.start, gap.size, origin->text, origin->size);
+        if (!found)
+            continue;
+        size_t start = (size_t)(found - text), end = start + origin->size;
+        Stretch parts[] = {{start, origin->size, origin}, {end, gap.start + gap.size - end, NULL}};
+        g_array_index(stretches, Stretch, i).size = start - gap.start;
+        g_array_insert_vals(stretches, i + 1, parts, G_N_ELEMENTS(parts));
+    }
+}
+
+GArray *origins_divide(const Origins *origins, const char *text) {
+    GArray *stretches = g_array_new(false, false, sizeof(Stretch));
+    Stretch whole = {0, strlen(text), NULL};
+    g_array_append_val(stretches, whole);
+    g_autoptr(GHashTable) words = words_of(text);
+    for (guint i = 0; i < origins->texts->len; i++) {
+        const Origin *origin = origins->texts->pdata[i];
+        if (g_hash_table_contains(words, origin->longest_word) &&
+            (origin->size >= LEAST_TELLING_SIZE || strchr(origin->text, '{')))
+            claim(stretches, text, origin);
+    }
+    for (guint i = stretches->len; i-- > 0;)
+        if (g_array_index(stretches, Stretch, i).size == 0)
+            g_array_remove_index(stretches, i);
+    return stretches;
+}
+
+static unsigned steps_in_common(const char *path, const char *name) {
+    g_auto(GStrv) ours = g_strsplit(path, "/", -1);
+    g_auto(GStrv) theirs = g_strsplit(name, "/", -1);
+    unsigned count = 0;
+    for (guint i = g_strv_length(ours), j = g_strv_length(theirs);
+         i > 0 && j > 0 && g_str_equal(ours[--i], theirs[--j]);)
+        count++;
+    return count;
+}
+
+const Origin *origins_named(const Origins *origins, const char *name) {
+    const Origin *best = NULL;
+    unsigned most = 0;
+    for (guint i = 0; i < origins->texts->len; i++) {
+        const Origin *origin = origins->texts->pdata[i];
+        unsigned count = origin->spots ? 0 : steps_in_common(origin->path, name);
+        best = count > most ? origin : count == most ? NULL : best;
+        most = MAX(most, count);
+    }
+    return best;
+}
+
+// blur.comp.spv and blur.spv both come from blur.comp.
+static const char *source_of_saved(const Origins *origins, const char *module) {
+    static const char *const endings[] = {"", ".comp", ".glsl", ".hlsl", ".cl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *name =
+            g_strdup_printf("%.*s%s", (int)(strlen(module) - strlen(".spv")), module, endings[i]);
+        const Origin *origin = origins_named(origins, name);
+        if (origin)
+            return origin->path;
+    }
+    return NULL;
+}
+
+static const char *shader_with_names(const Origins *origins, GHashTable *names) {
+    const char *found = NULL;
+    for (guint i = 0; i < origins->texts->len && g_hash_table_size(names) >= LEAST_TELLING_NAMES;
+         i++) {
+        const Origin *origin = origins->texts->pdata[i];
+        if (origin->spots || g_strcmp0(kernel_language_of(origin->text), "glsl") != 0)
+            continue;
+        g_autoptr(GHashTable) words = words_of(origin->text);
+        if (words_in_common(names, words) < g_hash_table_size(names))
+            continue;
+        if (found)
+            return NULL;
+        found = origin->path;
+    }
+    return found;
+}
+
+const char *origins_of_module(const Origins *origins, GBytes *module, GHashTable *names) {
+    for (guint i = 0; i < origins->modules->len; i++) {
+        const char *path = origins->modules->pdata[i];
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+        g_autoptr(GBytes) saved = file ? g_mapped_file_get_bytes(file) : NULL;
+        if (saved && g_bytes_equal(saved, module))
+            return source_of_saved(origins, path) ?: path;
+    }
+    return shader_with_names(origins, names);
+}

@@ -1,0 +1,42 @@
+// Finds the files and string literals of the project from which a program's text came.
+#ifndef KCHECK_CLI_RECORD_ORIGINS_H
+#define KCHECK_CLI_RECORD_ORIGINS_H
+
+#include "base/host_strings.h"
+
+typedef struct {
+    char *path; // absolute
+    char *text;
+    size_t size;
+    GArray *spots; // Spot; NULL if it is the whole file
+    char *longest_word;
+} Origin;
+
+typedef struct {
+    GPtrArray *texts;   // Origin, the longest first
+    GPtrArray *modules; // the paths of .spv files
+} Origins;
+
+// Each of `paths` is a folder to search, or a file.
+Origins origins_find(const GPtrArray *paths);
+void origins_clear(Origins *origins);
+
+typedef struct {
+    size_t start, size;
+    const Origin *origin; // NULL if the host made it up
+} Stretch;
+
+// Stretches that cover the text in order.
+GArray *origins_divide(const Origins *origins, const char *text);
+
+// The whole file that a compiler may have meant by this name; NULL if none or several fit best.
+const Origin *origins_named(const Origins *origins, const char *name);
+
+// The path of the shader that a module was compiled from, or of the module itself; or NULL.
+// `names` is the set of those in the module.
+const char *origins_of_module(const Origins *origins, GBytes *module, GHashTable *names);
+
+// Valid UTF-8 with plain line ends, in which each column is where it was.
+char *text_for_recording(const char *bytes, size_t size);
+
+#endif

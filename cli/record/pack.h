@@ -1,0 +1,41 @@
+// Turns a spool into a recording. docs/recording.md has the format.
+#ifndef KCHECK_CLI_RECORD_PACK_H
+#define KCHECK_CLI_RECORD_PACK_H
+
+#include "cli/record/origins.h"
+#include "cli/record/portable.h"
+#include "cli/record/spool.h"
+
+// The recording's lists, each a JSON array.
+typedef struct {
+    json_t *devices, *programs, *launches, *unfollowed, *texts, *blobs, *data;
+    bool with_data;
+} Packed;
+
+// `argv` is the recorded command, whose scripts may hold kernels.
+Packed pack(const Spool *spool, const char *path, char **argv, bool with_data);
+void packed_clear(Packed *packed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Packed, packed_clear)
+
+// The file appears whole or not at all.
+bool packed_write(const Packed *packed, const char *spool_folder, const char *path, GError **error);
+
+// The rest is for the files that do the packing.
+
+typedef struct {
+    const Spool *spool;
+    Packed packed;
+    Portable portable;
+    Origins origins;
+    GHashTable *places; // by its list and its JSON text, each entry's index plus one
+    size_t text_size, data_size;
+} Packer;
+
+// The entry's index in the list, where equal ones are kept once. Takes over the entry.
+json_t *packer_enter(Packer *packer, json_t *list, json_t *entry);
+json_t *packer_blob(Packer *packer, const void *bytes, size_t size);
+
+// NULL if some of the unit's bytes are lost.
+json_t *pack_unit(Packer *packer, const json_t *unit);
+
+#endif

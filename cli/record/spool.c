@@ -1,0 +1,56 @@
+#include "cli/record/spool.h"
+
+#include "base/recording.h"
+
+char *spool_build_key(const json_t *event) {
+    return g_strjoin(" ", field_text(event, "program") ?: "", field_text(event, "device"), NULL);
+}
+
+static void take_event(Spool *spool, json_t *event) {
+    g_autofree char *build = spool_build_key(event);
+    g_autofree char *ticket = g_strdup_printf("%zu", field_count(event, "ticket"));
+    spool->has_layer = true;
+    if (field_is(event, "event", "device"))
+        json_object_set(spool->devices, field_text(event, "id"), event);
+    if (field_is(event, "event", "program"))
+        json_object_set(spool->programs, field_text(event, "id"), event);
+    if (field_is(event, "event", "built") || field_is(event, "event", "launch"))
+        json_object_set(spool->built, build, event);
+    if (field_is(event, "event", "launch"))
+        json_object_set(spool->launches, ticket, event);
+    if (field_is(event, "event", "refusal"))
+        json_object_set(json_object_get(spool->launches, ticket), "refused",
+                        json_object_get(event, "error"));
+    if (field_is(event, "event", "unfollowed"))
+        json_object_set(spool->unfollowed, field_text(event, "what"), event);
+}
+
+// A line that a dying process left half written is no event.
+bool spool_read(Spool *spool, const char *folder, GError **error) {
+    *spool = (Spool){folder,        json_object(), json_object(), json_object(),
+                     json_object(), json_object(), false};
+    g_autofree char *path = g_build_filename(folder, SPOOL_EVENTS, NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return false;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        g_autoptr(json_t) event = json_loads(line, 0, NULL);
+        if (event)
+            take_event(spool, event);
+    }
+    return true;
+}
+
+void spool_clear(Spool *spool) {
+    json_decref(spool->devices);
+    json_decref(spool->programs);
+    json_decref(spool->built);
+    json_decref(spool->launches);
+    json_decref(spool->unfollowed);
+}
+
+GBytes *spool_content(const char *folder, const char *id) {
+    g_autofree char *path = g_build_filename(folder, id, NULL);
+    g_autoptr(GMappedFile) file = id && *id ? g_mapped_file_new(path, false, NULL) : NULL;
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}

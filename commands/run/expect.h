@@ -1,0 +1,32 @@
+// --expect and --tolerance: holds a run's results against those that the user gives.
+#ifndef KCHECK_COMMANDS_RUN_EXPECT_H
+#define KCHECK_COMMANDS_RUN_EXPECT_H
+
+#include "checks/core/check.h"
+#include "commands/run/view.h"
+
+// A float passes if it is within any of these.
+typedef struct {
+    double absolute, relative, ulps;
+} Tolerance;
+
+// Adds "1e-5", "0.1%" or "4ulp".
+bool tolerance_parse(const char *text, Tolerance *tolerance, GError **error);
+
+typedef struct {
+    View view;
+    const IrLayout *layout; // of the bytes
+    uint64_t start;         // where in the object they begin
+    GBytes *bytes;
+} Expectation;
+
+// Reads "NAME[:TYPE]=VALUES" or "NAME[:TYPE]=@FILE".
+bool expectation_read(const IrKernel *kernel, const Launch *launch, const char *text,
+                      Expectation *expectation, GError **error);
+void expectation_clear(void *expectation);
+
+// Reports `wrong-result`.
+void expectation_judge(const Expectation *expectation, Tolerance tolerance, CheckContext *context,
+                       GPtrArray *options);
+
+#endif

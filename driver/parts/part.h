@@ -1,0 +1,48 @@
+// A program that is no plain file: a string literal, or what a recorded host put together.
+#ifndef KCHECK_DRIVER_PARTS_PART_H
+#define KCHECK_DRIVER_PARTS_PART_H
+
+#include "base/host_strings.h"
+#include "driver/parts/recording.h"
+#include "frontends/frontend.h"
+
+typedef struct {
+    FrontendInput input;
+    Shelf shelf;
+    Arena *arena;
+    GPtrArray *marks; // the arrays that the inputs point to
+    GHashTable
+        *outlines;    // by host file, a GPtrArray of its lines, with nothing but literals in them
+    GPtrArray *files; // the paths that its text came from, in order
+} Part;
+
+Part *part_new(void);
+void part_free(Part *part);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_free)
+
+// One unit's text, while it is put together.
+typedef struct {
+    Part *part;
+    GString *text;
+    GArray *marks;
+    uint32_t line;
+} Collage;
+
+Collage collage_begin(Part *part);
+// `file` is NULL for text that came from none, and `spots` is NULL if it is the whole file.
+void collage_add(Collage *collage, const char *file, const char *text, const GArray *spots);
+void collage_end(Collage *collage, FrontendInput *unit);
+
+void part_shelve(Part *part, const char *path, const char *text);
+
+// The literal as a program of its own, with the options of the file that holds it.
+Part *part_of_literal(const FrontendInput *file, const HostString *string, unsigned number);
+
+// A program as it was recorded, which reads no file. NULL if the recording is damaged.
+Part *part_as_recorded(const Recording *recording, size_t number, GError **error);
+// The same with today's text of each file that it came from, of which `file` is one.
+Part *part_of_today(const Recording *recording, size_t number, const FrontendInput *file,
+                    GError **error);
+bool recorded_program_uses(const Recording *recording, size_t number, const char *path);
+
+#endif

@@ -1,0 +1,208 @@
+#include "driver/parts/replay.h"
+
+#include "base/error.h"
+
+enum {
+    SEARCHED_LAUNCHES = 3, // of a kernel. The others get one run each
+    CL_OUT_OF_RESOURCES = -5,
+};
+
+typedef struct {
+    Finding *finding;
+    unsigned launches, last_launch;
+} Tally;
+
+typedef struct {
+    const Replay *replay;
+    Analysis *into;
+    KernelSummary summary;
+    GArray *tallies;
+    GHashTable *places; // by a finding's identity, its tally's index plus one
+} Series;
+
+static bool is_chosen(const Replay *replay, size_t number, const char *kernel) {
+    const json_t *launch = json_array_get(replay->recording->launches, number - 1);
+    return (!replay->only_launch || replay->only_launch == number) &&
+           recording_program_of(launch) == replay->program &&
+           g_str_equal(field_text(launch, "kernel"), kernel);
+}
+
+bool replay_has_launches(const Replay *replay, const char *kernel) {
+    for (size_t number = 1; number <= json_array_size(replay->recording->launches); number++)
+        if (is_chosen(replay, number, kernel))
+            return true;
+    return false;
+}
+
+void replay_name_launch(const Replayed *replayed, Finding *finding) {
+    const RecordedLaunch *launch = &replayed->launch;
+    if (!finding->launch && !g_str_equal(finding->check, "device-limit"))
+        return;
+    finding->launch = "recorded";
+    finding->recorded_launch = launch->number;
+    g_autoptr(GString) text = g_string_new(NULL);
+    recording_describe_sizes(replayed->entry, text);
+    if (launch->is_sized_by_driver && launch->local_size[0])
+        g_string_append_printf(text,
+                               "; the host gives no group size, and a driver may choose %u,%u,%u",
+                               launch->local_size[0], launch->local_size[1], launch->local_size[2]);
+    finding_detail(finding, "in recorded launch %u: %s", launch->number, text->str);
+    if (finding->replay) {
+        g_ptr_array_insert(finding->replay, 0, g_strdup_printf("%u", launch->number));
+        g_ptr_array_insert(finding->replay, 0, g_strdup("--launch"));
+    }
+}
+
+// What a launch shows is worded with its numbers. Other findings differ if their words do.
+static void count_finding(Series *series, Finding *finding, unsigned number) {
+    g_autofree char *key =
+        g_strdup_printf("%s:%u:%u:%s:%s", finding->at.file, finding->at.line, finding->at.column,
+                        finding->check, finding->recorded_launch ? "" : finding->message);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(series->places, key));
+    if (place == 0) {
+        Tally first = {finding, 1, number};
+        g_array_append_val(series->tallies, first);
+        g_hash_table_insert(series->places, g_steal_pointer(&key),
+                            GUINT_TO_POINTER(series->tallies->len));
+        return;
+    }
+    Tally *tally = &g_array_index(series->tallies, Tally, place - 1);
+    bool is_stronger = finding->severity > tally->finding->severity ||
+                       (finding->severity == tally->finding->severity &&
+                        finding->verdict > tally->finding->verdict);
+    tally->launches = finding->severity > tally->finding->severity
+                          ? 1
+                          : tally->launches + (tally->last_launch != number &&
+                                               finding->severity == tally->finding->severity);
+    tally->last_launch = number;
+    finding_free(is_stronger ? tally->finding : finding);
+    tally->finding = is_stronger ? finding : tally->finding;
+}
+
+// A driver refuses what is past its limits, and sizes that do not divide.
+static void explain_refusal(const Replayed *replayed, Analysis *analysis) {
+    if (analysis->findings->len > 0 || analysis->kernels->len == 0)
+        return;
+    const KernelSummary *kernel = &g_array_index(analysis->kernels, KernelSummary, 0);
+    g_autofree char *message = g_strdup_printf("the driver refused to launch '%s', with error %d",
+                                               kernel->name, replayed->refusal);
+    Finding *finding = finding_new("device-limit", SEVERITY_WARNING, kernel->at, message);
+    finding_add_kernel(finding, kernel->name);
+    if (analysis->error)
+        finding_help(finding, "%s", kernel->remark);
+    else if (replayed->refusal == CL_OUT_OF_RESOURCES)
+        finding_help(
+            finding,
+            "the kernel needs more registers or local memory than groups of this size can have");
+    g_ptr_array_add(analysis->findings, finding);
+}
+
+static KernelSummary analyse_once(Series *series, const Replayed *replayed,
+                                  const AnalysisOptions *options) {
+    Analysis *analysis = series->replay->analyse(series->replay->context, options);
+    if (replayed->refusal) {
+        explain_refusal(replayed, analysis);
+        g_clear_error(&analysis->error);
+    }
+    size_t count = 0;
+    g_autofree Finding **findings = (Finding **)g_ptr_array_steal(analysis->findings, &count);
+    for (size_t i = 0; i < count; i++) {
+        replay_name_launch(replayed, findings[i]);
+        count_finding(series, findings[i], replayed->launch.number);
+    }
+    KernelSummary own = analysis->kernels->len ? g_array_index(analysis->kernels, KernelSummary, 0)
+                                               : (KernelSummary){0};
+    KernelSummary *summary = &series->summary;
+    summary->at = own.at;
+    summary->ran |= own.ran;
+    summary->coverage = MAX(summary->coverage, own.coverage);
+    summary->launches += own.launches;
+    if (own.remark && !summary->remark && !replayed->refusal)
+        summary->remark = g_strdup_printf("in launch %u, %s", replayed->launch.number, own.remark);
+    if (analysis->error && !series->into->error) {
+        g_prefix_error(&analysis->error, "launch %u: ", replayed->launch.number);
+        series->into->error = g_steal_pointer(&analysis->error);
+    }
+    analysis_free(analysis);
+    return (KernelSummary){.compared = own.compared, .sees_groups = own.sees_groups};
+}
+
+// The largest group of at most that many work-items that divides the launch, widest first.
+static void fill_group(const uint64_t global[3], uint32_t most, uint32_t size[3]) {
+    for (unsigned d = 0; d < 3; d++) {
+        for (size[d] = (uint32_t)MIN(most, global[d]); global[d] % size[d] != 0;)
+            size[d]--;
+        most /= size[d];
+    }
+}
+
+static uint32_t largest_group(const TargetSet *targets) {
+    int64_t most = 1;
+    for (guint i = 0; i < targets->targets->len; i++)
+        if (target_profile(targets, i, API_OPENCL))
+            most = MAX(most, target_profile(targets, i, API_OPENCL)->facts[FACT_GROUP_SIZE]);
+    return (uint32_t)MIN(most, LAUNCH_MAX_GROUP_SIZE);
+}
+
+// Drivers choose a size that divides the launch: as large as they can, or one that suits them.
+static void try_group_sizes(Series *series, Replayed *replayed, const AnalysisOptions *options) {
+    RecordedLaunch *launch = &replayed->launch;
+    uint32_t device = largest_group(options->targets), limits[] = {1, 7, 64, 256, device},
+             last[3] = {0};
+    launch->is_brief = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        fill_group(launch->global_size, MIN(limits[i], device), launch->local_size);
+        if (memcmp(last, launch->local_size, sizeof last) != 0)
+            analyse_once(series, replayed, options);
+        memcpy(last, launch->local_size, sizeof last);
+    }
+}
+
+bool replay_prepare(const Replay *replay, size_t number, Replayed *replayed,
+                    AnalysisOptions *options, GError **error) {
+    if (!recording_launch(replay->recording, number, replayed, error))
+        return false;
+    for (guint i = 0; replay->is_edited && i < replayed->bounds->len; i++)
+        g_clear_pointer(&g_array_index(replayed->bounds, Bound, i).after, g_bytes_unref);
+    options->recorded = &replayed->launch;
+    options->kernel = replayed->launch.kernel;
+    options->specialisations = replayed->launch.specialisations;
+    return true;
+}
+
+// What the user says of launches stands in for the host, so it has no part here.
+static void replay_launch(Series *series, size_t number) {
+    static const char *const limits_only[] = {"device-limit", NULL};
+    AnalysisOptions options = series->replay->options;
+    g_auto(Replayed) replayed = {0};
+    if (!replay_prepare(series->replay, number, &replayed, &options,
+                        series->into->error ? NULL : &series->into->error))
+        return;
+    options.fact_count = 0;
+    options.no_run |= replayed.refusal != 0;
+    options.checks = replayed.refusal ? limits_only : options.checks;
+    replayed.launch.is_brief = series->summary.recorded++ >= SEARCHED_LAUNCHES;
+    if (replayed.is_empty)
+        return;
+    KernelSummary own = analyse_once(series, &replayed, &options);
+    series->summary.compared += own.compared;
+    if (own.sees_groups && replayed.launch.is_sized_by_driver && !options.no_run)
+        try_group_sizes(series, &replayed, &options);
+}
+
+void replay_kernel(const Replay *replay, const char *kernel, Analysis *into) {
+    g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Series series = {replay, into, {.name = g_strdup(kernel)}, tallies, places};
+    for (size_t number = 1; number <= json_array_size(replay->recording->launches); number++)
+        if (is_chosen(replay, number, kernel))
+            replay_launch(&series, number);
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        if (tally->finding->recorded_launch && tally->launches > 1)
+            finding_detail(tally->finding, "%u of the kernel's %u recorded launches have it",
+                           tally->launches, series.summary.recorded);
+        g_ptr_array_add(into->findings, tally->finding);
+    }
+    g_array_append_val(into->kernels, series.summary);
+}

@@ -1,0 +1,92 @@
+#include "driver/worker/literals.h"
+
+#include "base/error.h"
+#include "base/words.h"
+#include "driver/parts/part.h"
+
+static void pass_over(Task *task, const HostString *string, const char *reason) {
+    json_t *file = reply_file(&task->reply);
+    json_object_update_missing_new(file, json_pack("{s:[]}", "templates"));
+    json_array_append_new(json_object_get(file, "templates"),
+                          json_pack("{s:i, s:o}", "line",
+                                    (int)g_array_index(string->spots, Spot, 0).line, "reason",
+                                    json_text(reason)));
+}
+
+static void check_literal(Unit *unit, unsigned number, GError **error) {
+    Analysis *analysis = unit_analyse(unit, &unit->plan.analysis);
+    for (guint i = 0; i < analysis->findings->len; i++) {
+        GPtrArray *replay = ((Finding *)analysis->findings->pdata[i])->replay;
+        if (replay) {
+            g_ptr_array_insert(replay, 0, g_strdup_printf("%u", number));
+            g_ptr_array_insert(replay, 0, g_strdup("--program"));
+        }
+    }
+    unit_report(unit, analysis, error);
+}
+
+// The host may fill in or prepend anything, so an error in a literal need be none of its author's.
+static void perform_literal(Task *task, const HostString *string, unsigned number, GError **error) {
+    g_autoptr(Part) part = part_of_literal(&task->plan.input, string, number);
+    TargetSet *targets = target_set_load(task->plan.target_names, error);
+    g_auto(Unit) unit = {0};
+    if (!targets || !unit_load(&unit, task, &part->input, targets, error))
+        return;
+    const GArray *errors = unit.source->errors;
+    bool is_check = task->request->task == KCHECK_TASK_CHECK;
+    unit.may_edit = false;
+    if (errors->len > 0 && (is_check || task->request->task == KCHECK_TASK_CONTRACT)) {
+        const CompileError *first = &g_array_index(errors, CompileError, 0);
+        g_autofree char *reason = g_strdup_printf("line %u: %s", first->at.line, first->message);
+        pass_over(task, string, reason);
+        return;
+    }
+    if (is_check || task->run)
+        check_literal(&unit, number, error);
+    else
+        unit_perform(&unit, error);
+    unit_deliver(&unit);
+}
+
+static bool mentions(const HostString *string, const char *kernel) {
+    g_autoptr(GHashTable) words = words_of(string->text->str);
+    return g_hash_table_contains(words, kernel);
+}
+
+void literals_perform(Task *task, GError **error) {
+    AnalysisOptions *options = &task->plan.analysis;
+    g_autoptr(GPtrArray) strings =
+        host_strings(task->plan.input.path, task->plan.input.text, task->plan.input.size);
+    for (guint i = strings->len; i-- > 0;)
+        if (!kernel_language_of(((const HostString *)strings->pdata[i])->text->str))
+            g_ptr_array_remove_index(strings, i);
+    uint64_t only = settings_amount(task->request->settings, "program", 0);
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned number = 1; number <= strings->len; number++)
+        if (only ? only == number
+                 : !options->kernel || mentions(strings->pdata[number - 1], options->kernel))
+            g_array_append_val(chosen, number);
+    KcheckTask kind = task->request->task;
+    bool takes_many =
+        kind == KCHECK_TASK_CHECK || kind == KCHECK_TASK_CONTRACT || kind == KCHECK_TASK_CONTRACT_C;
+    if (chosen->len != 1 &&
+        (!takes_many || only || (options->kernel && !options->unmatched && chosen->len == 0))) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
+                    "%u string literals in it hold kernels; choose one with --kernel or --program",
+                    strings->len);
+        return;
+    }
+    // An argument that one literal lacks may be another's.
+    if (chosen->len > 1 && !options->unmatched)
+        options->unmatched = g_ptr_array_new();
+    for (guint i = 0; i < chosen->len; i++) {
+        unsigned number = g_array_index(chosen, unsigned, i);
+        const HostString *string = strings->pdata[number - 1];
+        g_autoptr(GError) failure = NULL;
+        if (string->is_template && takes_many)
+            pass_over(task, string, "it is an f-string with fields");
+        else
+            perform_literal(task, string, number, &failure);
+        *error = *error ?: g_steal_pointer(&failure);
+    }
+}

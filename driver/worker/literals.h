@@ -1,0 +1,10 @@
+// Tasks on the kernels in a host file's string literals.
+#ifndef KCHECK_DRIVER_WORKER_LITERALS_H
+#define KCHECK_DRIVER_WORKER_LITERALS_H
+
+#include "driver/worker/unit.h"
+
+// For a C, C++ or Python file that has been read.
+void literals_perform(Task *task, GError **error);
+
+#endif

@@ -1,0 +1,184 @@
+#include "driver/worker/unit.h"
+
+#include "base/error.h"
+#include "commands/contract/report.h"
+#include "commands/layout/report.h"
+#include "driver/worker/join.h"
+#include "driver/worker/merge.h"
+#include "driver/worker/report.h"
+#include "driver/worker/suppress.h"
+
+// Under `kcheck run` every build runs, but only one prints and saves its buffers.
+static Analysis *analyse_build(const Unit *unit, AnalysisOptions options, const Compilation *build,
+                               bool shown) {
+    options.targets = build->variant->targets;
+    RunRequest silent = {.prints = (const char *const[]){"none", NULL}, .progress_fd = -1};
+    RunSession *hidden = unit->task->run && !shown
+                             ? run_session_new(unit->task->request->path, &silent, NULL)
+                             : NULL;
+    if (unit->task->run)
+        run_session_attach(hidden ? hidden : unit->task->run, &options);
+    Analysis *analysis = analysis_run(build->source, &options);
+    // Code for one vendor may hold what cannot run, such as assembly. The kernel's remark says so.
+    if (hidden && !unit->targets->named &&
+        g_error_matches(analysis->error, ERROR_DOMAIN, ERROR_LIMIT))
+        g_clear_error(&analysis->error);
+    g_clear_pointer(&hidden, run_session_free);
+    for (unsigned i = 0; build->remark && i < analysis->kernels->len; i++) {
+        KernelSummary *kernel = &g_array_index(analysis->kernels, KernelSummary, i);
+        g_autofree char *own = kernel->remark;
+        kernel->remark = g_strjoin("; ", build->remark, own, NULL);
+    }
+    return analysis;
+}
+
+// Targets that define the source's macros otherwise see other code, and are judged on it.
+Analysis *unit_analyse(const Unit *unit, const AnalysisOptions *options) {
+    const char *kernel = options->kernel;
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+    for (unsigned i = 0; i < unit->builds.list->len; i++)
+        if (!kernel || !builds_remove(&unit->builds, builds_at(&unit->builds, i), kernel))
+            g_ptr_array_add(builds, (void *)builds_at(&unit->builds, i));
+    if (builds->len == 0) // and the analysis says that there is no such kernel
+        g_ptr_array_add(builds, (void *)builds_at(&unit->builds, 0));
+    g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    for (unsigned i = 0; i < builds->len; i++)
+        g_ptr_array_add(analyses, analyse_build(unit, *options, builds->pdata[i], i == 0));
+    merge_variants(analyses, builds);
+    return g_ptr_array_steal_index(analyses, 0);
+}
+
+static void collect_run(Unit *unit) {
+    json_t *run = unit->plan.run.json ? run_session_json(unit->task->run) : NULL;
+    if (run)
+        json_object_set_new(unit->reply.report, "run", run);
+    report_hints(&unit->reply, run_session_hints(unit->task->run));
+    if (!unit->plan.run.json) {
+        const GString *text = run_session_text(unit->task->run);
+        g_string_append_len(unit->task->output, text->str, (gssize)text->len);
+    }
+}
+
+void unit_report(Unit *unit, Analysis *analysis, GError **error) {
+    for (unsigned i = 0; !unit->may_edit && i < analysis->findings->len; i++)
+        g_array_set_size(((Finding *)analysis->findings->pdata[i])->edits, 0);
+    report_file(&unit->reply, unit->source, unit->targets, analysis);
+    json_t *removed = builds_removed_kernels(&unit->builds, unit->plan.analysis.kernel);
+    if (removed)
+        json_object_set_new(reply_file(&unit->reply), "removed_kernels", removed);
+    unsigned suppressed =
+        suppress_findings(analysis, unit->source, unit->task->request, unit->is_partial);
+    report_findings(&unit->reply, unit->source, unit->task->request, analysis->findings,
+                    suppressed);
+    report_unmatched(&unit->reply, unit->plan.analysis.unmatched);
+    if (unit->task->run)
+        collect_run(unit);
+    if (analysis->error)
+        g_propagate_error(error, g_error_copy(analysis->error));
+    analysis_free(analysis);
+}
+
+static bool lists_kernel(const Analysis *analysis, const char *name) {
+    for (unsigned i = 0; i < analysis->kernels->len; i++)
+        if (g_str_equal(g_array_index(analysis->kernels, KernelSummary, i).name, name))
+            return true;
+    return false;
+}
+
+static void adopt_kernels(Analysis *into, const Analysis *from) {
+    for (unsigned i = 0; i < from->kernels->len; i++) {
+        KernelSummary kernel = g_array_index(from->kernels, KernelSummary, i);
+        if (lists_kernel(into, kernel.name))
+            continue;
+        kernel.name = g_strdup(kernel.name);
+        kernel.remark = g_strdup(kernel.remark);
+        g_array_append_val(into->kernels, kernel);
+    }
+}
+
+// Each build is proved, and the one that stands for the file comes last.
+static void prove(Unit *unit, GError **error) {
+    Contracts *contracts =
+        contracts_new((unsigned)settings_amount(unit->task->request->settings, "variant", 0));
+    AnalysisOptions options = unit->plan.analysis;
+    options.targets = unit->targets;
+    options.take_contract = contracts_take;
+    options.contract_context = contracts;
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    for (unsigned i = 0; i < unit->builds.list->len; i++)
+        if (builds_at(&unit->builds, i)->source != unit->source)
+            g_ptr_array_add(others, analysis_run(builds_at(&unit->builds, i)->source, &options));
+    contracts_begin_last(
+        contracts, unit->task->request->task == KCHECK_TASK_CONTRACT_C ? unit->task->output : NULL);
+    Analysis *analysis = analysis_run(unit->source, &options);
+    for (unsigned i = 0; i < others->len; i++)
+        adopt_kernels(analysis, others->pdata[i]);
+    report_file(&unit->reply, unit->source, unit->targets, analysis);
+    report_contracts(&unit->reply, contracts_by_name(contracts));
+    report_unmatched(&unit->reply, unit->plan.analysis.unmatched);
+    if (analysis->error)
+        g_propagate_error(error, g_error_copy(analysis->error));
+    contracts_free(contracts);
+    analysis_free(analysis);
+}
+
+static void emit(Unit *unit, GError **error) {
+    const Source *source = unit->source;
+    AnalysisOptions options = unit->plan.analysis;
+    options.targets = unit->targets;
+    KcheckTask kind = unit->task->request->task;
+    if (kind == KCHECK_TASK_LAYOUT || kind == KCHECK_TASK_LAYOUT_C)
+        layout_report(source, options.specialisations, kind == KCHECK_TASK_LAYOUT_C,
+                      unit->task->output, error);
+    else if (kind == KCHECK_TASK_LAYOUT_JSON)
+        layout_report_json(source, options.specialisations, unit->reply.report, error);
+    else if (!source->words)
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "there is no kernel to emit");
+    else if (kind == KCHECK_TASK_EMIT_IR)
+        analysis_emit_ir(source, &options, unit->task->output, error);
+    else if (kind == KCHECK_TASK_EMIT_MODEL)
+        analysis_emit_model(source, &options, unit->task->output, error);
+    else
+        g_string_append_len(unit->task->output, (const char *)source->words,
+                            (gssize)(source->word_count * sizeof *source->words));
+}
+
+bool unit_load(Unit *unit, Task *task, const FrontendInput *input, TargetSet *targets,
+               GError **error) {
+    *unit = (Unit){task, task->plan, targets, .reply = reply_new(task->request->path),
+                   .may_edit = true};
+    unit->plan.input = *input;
+    if (task->plan.analysis.unmatched)
+        g_ptr_array_set_size(task->plan.analysis.unmatched, 0);
+    task->pulse->stage = STAGE_COMPILING;
+    task->pulse->beats += json_object_get(reply_file(&task->reply), "compiled") != NULL;
+    unit->with_all_features = frontend_compile(input, error);
+    if (!unit->with_all_features)
+        return false;
+    unit->builds = builds_compile(&unit->plan, targets, unit->with_all_features);
+    unit->source = builds_main_source(&unit->builds);
+    task->pulse->stage = STAGE_ANALYSING;
+    return true;
+}
+
+void unit_clear(Unit *unit) {
+    if (unit->builds.list)
+        builds_clear(&unit->builds);
+    g_clear_pointer(&unit->with_all_features, source_free);
+    g_clear_pointer(&unit->targets, target_set_free);
+    reply_clear(&unit->reply);
+}
+
+void unit_perform(Unit *unit, GError **error) {
+    KcheckTask kind = unit->task->request->task;
+    if (kind == KCHECK_TASK_CHECK || unit->task->run || unit->source->errors->len > 0)
+        unit_report(unit, unit_analyse(unit, &unit->plan.analysis), error);
+    else if (kind == KCHECK_TASK_CONTRACT || kind == KCHECK_TASK_CONTRACT_C)
+        prove(unit, error);
+    else
+        emit(unit, error);
+}
+
+void unit_deliver(const Unit *unit) {
+    reply_join(&unit->task->reply, &unit->reply);
+}

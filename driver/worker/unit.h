@@ -1,0 +1,45 @@
+// One program, from its text to its share of the reply.
+#ifndef KCHECK_DRIVER_WORKER_UNIT_H
+#define KCHECK_DRIVER_WORKER_UNIT_H
+
+#include "driver/worker/builds.h"
+#include "driver/worker/task.h"
+
+// What the programs of one request share.
+typedef struct {
+    const Request *request;
+    volatile Pulse *pulse;
+    FilePlan plan;
+    RunSession *run; // NULL unless the task is a run
+    Reply reply;
+    GString *output;
+} Task;
+
+typedef struct {
+    Task *task;
+    FilePlan plan; // the task's, with this program's input
+    TargetSet *targets;
+    Source *with_all_features;
+    Builds builds;
+    const Source *source; // the one of those that stands for the program
+    Reply reply;
+    bool is_partial; // other launches may use the suppressions that these do not
+    bool may_edit;
+} Unit;
+
+// Takes over the targets. Clear the unit either way.
+bool unit_load(Unit *unit, Task *task, const FrontendInput *input, TargetSet *targets,
+               GError **error);
+void unit_clear(Unit *unit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unit, unit_clear)
+
+Analysis *unit_analyse(const Unit *unit, const AnalysisOptions *options);
+// Takes over the analysis, and passes its error on.
+void unit_report(Unit *unit, Analysis *analysis, GError **error);
+
+// Does what the task asks, with the plan's options.
+void unit_perform(Unit *unit, GError **error);
+// Adds the unit's reply to the task's.
+void unit_deliver(const Unit *unit);
+
+#endif

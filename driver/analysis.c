@@ -106,8 +106,9 @@ static void summarise(const CheckContext *context, KernelSummary *summary) {
         visited += check_trial_reaching(context, MAX(kernel->blocks[block].first, 1)) != NULL;
     summary->launches = context->trials->len;
     summary->coverage = (double)visited / kernel->block_count;
-    if (stopped &&
-        (!finished || stopped->status == RUN_UNSUPPORTED || summary->coverage < GOOD_COVERAGE))
+    // A recorded launch covers what its host wants of it.
+    bool covers_little = summary->coverage < GOOD_COVERAGE && !context->search->given->recorded;
+    if (stopped && (!finished || stopped->status == RUN_UNSUPPORTED || covers_little))
         summary->remark = describe_stop(kernel, stopped);
     if (!summary->remark)
         summary->remark = g_strdup(context->left_out ?: context->source->too_new);

@@ -18,11 +18,12 @@ typedef struct {
 } Texels;
 
 // A device may place a sample to within 1/256 of a texel.
-static void shift_coordinates(Machine *machine, ImageAccess *access) {
+static void shift_coordinates(Machine *machine, IrValue value, ImageAccess *access) {
     const uint32_t sides[] = {access->shape->width, access->shape->height, access->shape->depth};
     for (unsigned d = 0; d < 3; d++) {
         double step = 0x1p-8 / (access->sampler & SAMPLER_NORMALIZED ? sides[d] : 1);
-        double moved = ir_float_value(IR_F32, access->coordinates[d]) + step * leeway_draw(machine);
+        double moved =
+            ir_float_value(IR_F32, access->coordinates[d]) + step * leeway_draw(machine, value);
         if (sides[d] > 1)
             access->coordinates[d] = (uint32_t)ir_float_bits(IR_F32, moved);
     }
@@ -53,7 +54,7 @@ static bool prepare(Texels *texels) {
         texels->tag = tag_join(texels->tag, value_tag(machine, coordinate, texels->item));
     }
     if (machine->options->leeway && texels->access.float_coordinates)
-        shift_coordinates(machine, &texels->access);
+        shift_coordinates(machine, step->inst, &texels->access);
     if (texels->tag & TAG_UNDEFINED)
         event_undefined(machine, step->inst, texels->item, texels->tag, USE_ADDRESS);
     texels->tag &= TAG_TAINT;

@@ -100,7 +100,7 @@ typedef bool Observer(void *context, const Sample *sample);
 typedef struct {
     GRand *random;
     int scale;              // times the permitted error
-    int bias;               // 1 or -1 to err always to that side; 0 to toss a coin
+    const int8_t *sides;    // per value, 1 or -1 to err always to that side; NULL to toss a coin
     bool is_loose;          // the bounds are those of shaders, or of relaxed mathematics
     bool has_low_precision; // floats may have as few bits as halves
 } Leeway;

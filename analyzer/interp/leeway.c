@@ -20,9 +20,11 @@ typedef struct {
     bool is_loose;
 } Operation;
 
-double leeway_draw(Machine *machine) {
+double leeway_draw(Machine *machine, IrValue value) {
     const Leeway *leeway = machine->options->leeway;
-    return leeway->scale * (leeway->bias ?: g_rand_boolean(leeway->random) ? 1 : -1);
+    return leeway->scale * (leeway->sides                    ? leeway->sides[value]
+                            : g_rand_boolean(leeway->random) ? 1
+                                                             : -1);
 }
 
 static double operand_of(const Machine *machine, const Step *step, uint32_t n, uint32_t item) {
@@ -148,16 +150,17 @@ static void move_float(Machine *machine, const Step *step, IrValue value, uint32
                     leeway->is_loose || is_coarse};
     double error = error_of(&op, step) + (op.is_loose ? loose_error(&op) : 0) +
                    (is_coarse ? COARSE_ULPS * op.unit * fabs(op.result) : 0);
-    double moved = op.result + (error > 0 && isfinite(error) ? error * leeway_draw(machine) : 0);
+    double moved =
+        op.result + (error > 0 && isfinite(error) ? error * leeway_draw(machine, value) : 0);
     bool computes = ir_op_is_pure(inst->op) && inst->op != IR_SELECT && inst->op != IR_BITCAST;
     bool is_subnormal = inst->type == IR_F32 ? fabs(op.result) < FLT_MIN
                                              : inst->type == IR_F16 && fabs(op.result) < 0x1p-14;
-    if (computes && is_subnormal && op.result != 0 && leeway_draw(machine) > 0)
+    if (computes && is_subnormal && op.result != 0 && leeway_draw(machine, value) > 0)
         moved = 0;
     if (computes && !isfinite(op.result) && op.is_loose) // the result is then undefined
         moved = g_rand_boolean(leeway->random)
                     ? op.result
-                    : ldexp(leeway_draw(machine), g_rand_int_range(leeway->random, -64, 64));
+                    : ldexp(leeway_draw(machine, value), g_rand_int_range(leeway->random, -64, 64));
     if (moved != op.result && !isnan(moved))
         value_set(machine, value, item, ir_float_bits(inst->type, moved));
 }

@@ -285,7 +285,8 @@ void finish_step(Machine *machine, const Step *step);
 
 // leeway.c
 void leeway_apply(Machine *machine, const Step *step);
-double leeway_draw(Machine *machine); // a multiple of the permitted error, with a sign
+double leeway_draw(Machine *machine,
+                   IrValue value); // a multiple of the permitted error, with a sign
 
 // access.c
 void locate_all(Machine *machine, const Step *step, Register pointer, uint64_t size, bool writes);

@@ -161,6 +161,7 @@ void check_barrier_divergence(CheckContext *context) {
     };
     unsigned before = context->findings->len;
     faults_report(context, &rules);
-    if (context->findings->len == before)
+    // What a recorded launch does not reach, its host does not ask for.
+    if (context->findings->len == before && !context->search->given->recorded)
         suspect_unreached(context);
 }

@@ -12,6 +12,7 @@
 
 enum {
     LEEWAY_RUNS = 32,
+    NARROW_RUNS = 256,   // while only a few groups need to run
     RUNS_PER_SCALE = 16, // the errors are twice the bounds at first, and then four times
     FOLDED_ULPS = 16,    // a device may work out at run time what is a constant here
 };
@@ -179,10 +180,16 @@ static bool excuse_rounding(Comparison *comparison) {
                      .has_low_precision = has_low_precision(context->source)};
     bool ends = true;
     g_hash_table_foreach_remove(comparison->suspects, is_excused, NULL);
-    for (int i = 0; ends && i < LEEWAY_RUNS && g_hash_table_size(comparison->suspects) > 0; i++) {
-        leeway.scale = 2 << i / RUNS_PER_SCALE;
-        leeway.bias = i == 0 ? 1 : i == 1 ? -1 : 0;
+    g_autofree int8_t *sides = g_new(int8_t, context->kernel->inst_count);
+    for (int i = 0, most = LEEWAY_RUNS;
+         ends && i < most && g_hash_table_size(comparison->suspects) > 0; i++) {
+        // A device tends to err to the same side each time it comes to an operation.
+        for (IrValue value = 0; value < context->kernel->inst_count; value++)
+            sides[value] = (i < 2 ? i : g_rand_boolean(random)) ? 1 : -1;
+        leeway.sides = i % 4 == 3 ? NULL : sides;
+        leeway.scale = i < RUNS_PER_SCALE ? 2 : 4;
         Launch *launch = narrowed(comparison);
+        most = launch->chosen_count > 0 ? NARROW_RUNS : most;
         RunOptions options = {.max_steps = 2 * comparison->trial->run->steps, .leeway = &leeway};
         Run *run = search_rerun(context->search, &context->search->build, launch, options);
         ends = run->status == RUN_FINISHED;
@@ -286,6 +293,8 @@ static const char *obstacle_in_bounds(const CheckContext *context, const Trial *
 
 static const char *obstacle(const CheckContext *context, const Trial *trial) {
     const Launch *launch = trial->launch;
+    if (has_fault(trial->run))
+        return "the run met a race or another fault";
     if (trial->run->status != RUN_FINISHED || launch->chosen_count > 0)
         return "the launch did not run whole (--max-steps)";
     if (depends_on_order(context->kernel, trial->run))
@@ -300,7 +309,7 @@ static const char *obstacle(const CheckContext *context, const Trial *trial) {
 void check_device_mismatch(CheckContext *context) {
     const Launch *given = context->search->given;
     if (!given->recorded || !recorded_has_results(given->recorded) || context->trials->len == 0 ||
-        given->is_changed || has_fault(((const Trial *)context->trials->pdata[0])->run))
+        given->is_changed)
         return;
     const Trial *trial = context->trials->pdata[0];
     const char *reason = obstacle(context, trial);

@@ -75,7 +75,7 @@ static void append_left_out(GString *out, const json_t *report, const Totals *to
 }
 
 static void append_replayed(GString *out, const Totals *totals) {
-    if (totals->recorded + totals->programs == 0)
+    if (totals->recorded + totals->unlaunched == 0)
         return;
     g_string_append_printf(out, "Replayed %zu recorded launch%s", totals->recorded,
                            totals->recorded == 1 ? "" : "es");

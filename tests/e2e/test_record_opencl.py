@@ -2,6 +2,8 @@
 import json
 import os
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 from recording import built, faults, record_script, write
@@ -65,7 +67,7 @@ def test_a_planted_fault_is_caught_and_its_twin_is_quiet(kcheck, name):
     assert faults(kcheck) == [(check, "k.cl", line)]
     finding = kcheck.json("app.kcheck")["findings"][0]
     assert (finding["launch"], finding["verdict"]) == ("recorded", "confirmed")
-    replayed = kcheck.json(*shlex.split(finding["replay"])[1:])
+    replayed = kcheck.json(*finding["witness"]["replay"])
     assert [(each["check"], each["line"]) for each in replayed["findings"]] == [(check, line)]
     record(kcheck, launches.format(mended), *options)
     assert faults(kcheck) == []
@@ -141,7 +143,8 @@ os.kill(os.getpid(), 9)""", status=137)
 
 
 def test_what_cannot_be_followed_is_named(kcheck):
-    done = record(kcheck, """q = cl.Program(context, context.devices, p.binaries).build()
+    record(kcheck, "open('k.bin', 'wb').write(p.binaries[0])")
+    done = record(kcheck, """q = cl.Program(context, context.devices, [open('k.bin', 'rb').read()]).build()
 q.scale(queue, (8,), (8,), ramp(8), ramp(8))""")
     assert "not recorded" in done.stderr and "binary" in done.stderr
     assert "no launch was recorded" in done.stderr
@@ -247,3 +250,9 @@ def test_ffmpeg(kcheck):
     assert done.returncode == 0, done.stderr
     assert faults(kcheck) == []
     assert all(kernel["compared"] for kernel in kcheck.json("app.kcheck")["files"][0]["kernels"])
+
+
+@pytest.mark.parametrize("name, file, line", [("opencl-1", "host.py", 6), ("vulkan-1", "s.comp", 6)])
+def test_recordings_of_version_1_still_open(kcheck, name, file, line):
+    shutil.copy(Path(__file__).parent / "stored" / f"{name}.kcheck", kcheck.folder / "app.kcheck")
+    assert faults(kcheck) == [("out-of-bounds", file, line)]

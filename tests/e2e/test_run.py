@@ -153,3 +153,71 @@ def test_shows_progress_on_a_terminal(kcheck, tmp_path):
         finally:
             child.terminate()
             os.close(ours)
+
+
+RAMP = [*LAUNCH, "--buffer", "in=4:ramp"]
+
+
+def wrong_results(kcheck, *options):
+    report = kcheck.json(*options)
+    return [(finding["line"], finding["message"]) for finding in report["findings"]]
+
+
+@pytest.mark.parametrize("options, wrong", [
+    ("out=0,2.5,5,7.5", []),
+    ("out=0,2.5,5.001,7", [(4, "out[2] is 5, but 5.001 was expected")]),
+    ("out=0,2.5,5.001,7.5 --tolerance 0.01", []),
+    ("out=0,2.5,5.001,7.5 --tolerance 0.1%", []),
+    ("out=0,2.5,5.001,7.5 --tolerance 0.01%", [(4, "out[2] is 5, but 5.001 was expected")]),
+    ("out=0,2.5,5.000001,7.5 --tolerance 2ulp", []),
+    ("out=0,2.5,5,nan --tolerance 1e9", [(4, "out[3] is 7.5, but nan was expected")]),
+    ("out:uint=0,0x40200000,0x40a00000,0x40f00000", []),
+    ("out=0,2.5", [(1, "the expected values cover 8 bytes of 'out', but the kernel wrote up to byte 16")]),
+    ("in=0,1,2,4", [(1, "in[3] is 3, but 4 was expected")]),
+])
+def test_results_are_held_against_expected_ones(kcheck, options, wrong):
+    assert wrong_results(kcheck, *RAMP, "--expect", *options.split()) == wrong
+
+
+def test_expected_values_come_from_a_file_and_the_replay_keeps_them(kcheck, tmp_path):
+    np.save(tmp_path / "want.npy", np.float32([0, 2.5, 5, 8]))
+    finding, = kcheck.json(*RAMP, "--expect", "out=@want.npy")["findings"]
+    assert finding["check"] == "wrong-result"
+    assert kcheck(*finding["witness"]["replay"]).returncode == 1
+    assert kcheck(*RAMP, "--expect", "out=@want.npy", "--tolerance", "0.5").returncode == 0
+
+
+@pytest.mark.parametrize("options, words", [
+    ("--expect out", "expected NAME=VALUES"), ("--expect out=@none", "none"),
+    ("--expect out=1 --tolerance much", "expected an amount"), ("--tolerance 1", "needs --expect"),
+    ("--print out:real", "expected a type"), ("--trace 0 --trace-filter 3-", "ranges"),
+    ("--alias out=nothing", "nothing"),
+])
+def test_a_malformed_test_option_is_refused(kcheck, options, words):
+    done = kcheck(*RAMP, *options.split())
+    assert done.returncode == 2 and words in done.stderr
+
+
+def test_a_byte_buffer_is_shown_and_saved_as_another_type(kcheck, tmp_path):
+    (tmp_path / "b.cl").write_text("kernel void k(global char *dst) {\n"
+                                   "    ((global float *)dst)[get_global_id(0)] = 1.5f;\n}\n")
+    run = ["run", "b.cl", "--global-size", "2"]
+    assert "dst[1] = 1.5" in kcheck(*run, "--print", "dst:float").stdout
+    assert "dst[0] = (1.5, 1.5)" in kcheck(*run, "--print", "dst:float2").stdout
+    kcheck(*run, "--save", "dst:float=dst.npy")
+    assert np.load(tmp_path / "dst.npy").tolist() == [1.5, 1.5]
+
+
+def test_one_buffer_is_bound_to_two_parameters(kcheck):
+    assert wrong_results(kcheck, *RAMP, "--alias", "out=in", "--expect", "in=0,2.5,5,7.5") == []
+    shifted = kcheck.json(*LAUNCH, "--buffer", "in=5:ramp", "--alias", "out=in+4")
+    assert [finding["check"] for finding in shifted["findings"]] == ["data-race"]
+
+
+def test_a_trace_is_filtered_by_lines_and_names(kcheck):
+    def shown(wanted):
+        trace = kcheck.json(*RAMP, "--trace", "2", "--trace-filter", wanted)["run"]["trace"]
+        return [(line["line"], line["values"]) for line in trace["lines"]]
+    assert {line for line, _ in shown("2-3")} == {2, 3}
+    assert shown("out") == [(4, ["out[2] = 5"])]
+    assert shown("i,2") == [(2, ["i = 2"])]

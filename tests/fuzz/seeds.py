@@ -68,6 +68,11 @@ def framing(_: Path) -> Seeds:
     yield b"Content-Length: 2\r\n\r\n{}Content-Type: text\r\ncontent-length:4\r\n\r\nnull"
 
 
+def recording(_: Path) -> Seeds:
+    yield from (path.read_bytes() for path in (ROOT / "tests/e2e/stored").glob("*.kcheck"))
+
+
 # By the target's name. Each takes the kcheck that compiles the corpus.
 SEEDS: dict[str, Callable[[Path], Seeds]] = {
-    make.__name__: make for make in (spirv, sim, launch, config, baseline, profile, framing)}
+    make.__name__: make
+    for make in (spirv, sim, launch, config, baseline, profile, framing, recording)}

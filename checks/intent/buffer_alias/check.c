@@ -37,6 +37,18 @@ static Graph list_accesses(const Flow *flow, Arena *arena) {
     return graph_from_edges(arena, kernel->object_count + 2, edges);
 }
 
+// What comes of a host's binding one buffer twice is for data-race to say.
+static bool is_joined_by_host(const Region *region) {
+    const IrObject *objects = region->context->kernel->objects;
+    for (uint32_t i = 0; i < region->object_count; i++) {
+        const IrObject *view = &objects[region->objects[i]], *owner = &objects[view->storage];
+        if (view->parameter != owner->parameter || view->set != owner->set ||
+            view->binding != owner->binding || view->element != owner->element)
+            return true;
+    }
+    return false;
+}
+
 static void check_region(const Region *region) {
     static Finder *const finders[] = {alias_find_readonly_written, alias_find_loose_stride,
                                       alias_find_unscaled_index,   alias_find_mixed_scalars,
@@ -58,7 +70,7 @@ void check_buffer_alias(CheckContext *context) {
         Region region = {.context = context};
         region.objects = graph_targets(&objects, id, &region.object_count);
         region.accesses = graph_targets(&accesses, id, &region.access_count);
-        if (region.object_count > 0 && region.access_count > 0)
+        if (region.object_count > 0 && region.access_count > 0 && !is_joined_by_host(&region))
             check_region(&region);
     }
     arena_free(arena);

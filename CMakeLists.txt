@@ -38,6 +38,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SPIRV_TOOLS REQUIRED IMPORTED_TARGET SPIRV-Tools)
+# Its static libraries need each other in another order than it lists them, so they come twice.
+target_link_libraries(PkgConfig::SPIRV_TOOLS INTERFACE ${SPIRV_TOOLS_LDFLAGS})
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c)

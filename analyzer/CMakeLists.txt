@@ -1,6 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/base/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(kcheck_analyzer STATIC ${sources})
-target_link_libraries(kcheck_analyzer PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::SPIRV_TOOLS
+target_link_libraries(kcheck_analyzer PUBLIC kcheck_base PkgConfig::JANSSON PkgConfig::SPIRV_TOOLS
                                              PkgConfig::Z3 m)
 
 # The interpreter's hot loops. Nothing reads errno or the floating-point flags after them.
@@ -10,7 +10,7 @@ set_source_files_properties(ir/ops/vector.c PROPERTIES COMPILE_OPTIONS
 # The built-in targets become strings in target/load.c, in the order in which they are listed.
 set(builtin_profiles "")
 foreach(name nvidia amd intel apple adreno mali opencl-full opencl-embedded vulkan-minimum gl43
-             gles31 beignet nvidia-macos)
+             gles31 webgpu beignet nvidia-macos)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS target/profiles/${name}.json)
   file(READ target/profiles/${name}.json bytes HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")

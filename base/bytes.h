@@ -2,6 +2,8 @@
 #ifndef KCHECK_BASE_BYTES_H
 #define KCHECK_BASE_BYTES_H
 
+#include "base/consulted.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -19,6 +21,7 @@ static inline int read_stream_up_to(FILE *stream, uint64_t limit, GString *text)
 }
 
 static inline int read_file_up_to(const char *path, uint64_t limit, GString *text) {
+    consulted_note(path);
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return errno;

@@ -224,6 +224,10 @@ const char *kernel_language_of(const char *text) {
         g_regex_match_simple("\\b(__)?kernel\\b[^;{}.]{0,200}?\\bvoid\\b[^;]*?\\)\\s*\\{", text,
                              G_REGEX_RAW, 0))
         return "opencl";
+    if (strstr(text, "hreads") && !strstr(text, "#version") &&
+        g_regex_match_simple("^[^/\\n]*\\[\\s*numthreads\\s*\\(", text,
+                             G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0))
+        return "hlsl";
     bool is_shader = strstr(text, "main") &&
                      g_regex_match_simple("\\bvoid\\s+main\\s*\\(", text, G_REGEX_RAW, 0) &&
                      g_regex_match_simple("local_size_|gl_(Global|Local)Invocation|gl_WorkGroup",

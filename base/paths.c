@@ -1,5 +1,7 @@
 #include "base/paths.h"
 
+#include "base/consulted.h"
+
 #include <string.h>
 
 static GStrv absolute_parts(const char *path) {
@@ -32,6 +34,7 @@ char *path_find_upwards(const char *folder, const char *name) {
     g_autofree char *current = g_canonicalize_filename(folder, NULL);
     for (;;) {
         g_autofree char *candidate = g_build_filename(current, name, NULL);
+        consulted_note(candidate);
         if (g_file_test(candidate, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&current);
         char *parent = g_path_get_dirname(current);

@@ -17,7 +17,7 @@ HOST = [sys.executable, str(ROOT / "benchmarks" / "stencil_host.py")]
 
 def ffmpeg(api: str, name: str) -> list[str]:
     return shlex.split(f"ffmpeg -nostdin -v error -init_hw_device {api}=d -filter_hw_device d "
-                       "-f lavfi -i testsrc=s=320x180:d=8 -vf "
+                       "-f lavfi -i testsrc=s=320x180:d=4 -vf "
                        f"format=yuv420p,hwupload,{name}_{api},hwdownload,format=yuv420p -f null -")
 
 
@@ -30,7 +30,7 @@ def elapsed(command: Sequence[str | Path], folder: str) -> float:
 def main() -> None:
     kcheck = tool_options(__doc__).parse_args().kcheck
     record = [kcheck, "record", "-o", "app.kcheck", "--"]
-    hosts = {"FFmpeg, OpenCL": ffmpeg("opencl", "sobel"), "FFmpeg, Vulkan": ffmpeg("vulkan", "gblur"),
+    hosts = {"FFmpeg, OpenCL": ffmpeg("opencl", "sobel"), "FFmpeg, Vulkan": ffmpeg("vulkan", "chromaber"),
              "CLBlast's AXPY tests": ["clblast_test_xaxpy"], "Stencil": HOST}
     with tempfile.TemporaryDirectory() as folder:
         rows = []
@@ -43,7 +43,7 @@ def main() -> None:
         rows = []
         for name, options in (("Without data", []), ("With data", ["--data"])):
             own = min(elapsed(record[:2] + options + record[2:] + HOST, folder)
-                      + elapsed([kcheck, "app.kcheck"], folder) for _ in range(TRIES))
+                      + elapsed([kcheck, "--no-cache", "app.kcheck"], folder) for _ in range(TRIES))
             rows.append([name, f"{own:.2f}", f"{peer:.1f}", f"{peer / own:.0f}"])
         print_table(["Stencil", "Record and check, s", "Oclgrind, s", "Times as fast"], rows)
 

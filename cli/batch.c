@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/host_strings.h"
 #include "base/recording.h"
 #include "cli/project/discover.h"
 #include "cli/project/kind.h"
@@ -37,6 +38,8 @@ static KcheckTask task_of(const Command *command, const Options *options) {
 static const char *guess_language(const GString *text) {
     if (g_str_has_prefix(text->str, "\x03\x02\x23\x07") || strstr(text->str, "OpMemoryModel"))
         return "spirv";
+    if (g_strcmp0(kernel_language_of(text->str), "hlsl") == 0)
+        return "hlsl";
     bool is_shader = g_regex_match_simple("^\\s*(#\\s*version\\b|void\\s+main\\s*\\()", text->str,
                                           G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     return is_shader ? "glsl" : "opencl";
@@ -71,6 +74,7 @@ static size_t *reason_to_pass_over(Batch *batch, const FileCheck *check, const I
     if (check->setup.is_prepended || input->is_included)
         return &batch->headers;
     if (input->named && (options_last(check->setup.variants->pdata[0], "language") ||
+                         options_last(check->setup.variants->pdata[0], "compiler") ||
                          !g_file_test(input->path, G_FILE_TEST_EXISTS)))
         return NULL;
     FileKind kind = file_kind(input->path, NULL);
@@ -84,6 +88,7 @@ static bool add_check(Batch *batch, const Command *command, const Input *input, 
     const char *stdin_name = options_last(command->options, "stdin-filename");
     FileCheck *check = g_new0(FileCheck, 1);
     g_ptr_array_add(batch->checks, check);
+    check->cache = batch->cache;
     check->from_stdin = input->named && g_str_equal(input->path, "-");
     check->path = g_strdup(!check->from_stdin ? input->path : stdin_name ? stdin_name : "<stdin>");
     if (!project_set_up(batch->project, check->path, &check->setup, error))
@@ -138,10 +143,12 @@ static bool check_operands(const Command *command, GError **error) {
 bool batch_init(Batch *batch, const Command *command, GError **error) {
     *batch = (Batch){.project = project_new(command->options),
                      .session = kcheck_session_new(),
+                     .cache = cache_new(),
                      .checks = g_ptr_array_new_with_free_func((GDestroyNotify)file_check_free)};
     if (!check_operands(command, error))
         return false;
-    g_autoptr(GArray) inputs = discover(command->operands);
+    g_autoptr(GArray) inputs =
+        discover(command->operands, options_last(command->options, "compiler"));
     for (unsigned i = 0; i < inputs->len; i++) {
         const Input *input = &g_array_index(inputs, Input, i);
         size_t programs = count_programs(batch, command, input);
@@ -159,6 +166,7 @@ bool batch_init(Batch *batch, const Command *command, GError **error) {
 void batch_clear(Batch *batch) {
     g_clear_pointer(&batch->checks, g_ptr_array_unref);
     g_clear_pointer(&batch->session, kcheck_session_free);
+    g_clear_pointer(&batch->cache, cache_free);
     g_clear_pointer(&batch->project, project_free);
     g_clear_pointer(&batch->options, g_array_unref);
 }
@@ -202,7 +210,8 @@ static const FileCheck *wait_for_next(Batch *batch) {
     const FileCheck *next = batch->checks->pdata[batch->delivered];
     while (!next->report) {
         g_autoptr(GPtrArray) running = fill_slots(batch);
-        advance_any(running);
+        if (!next->report)
+            advance_any(running);
     }
     batch->delivered++;
     return next;

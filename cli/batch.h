@@ -8,6 +8,7 @@
 typedef struct {
     Project *project;
     KcheckSession *session;
+    Cache *cache;
     GPtrArray *checks; // FileCheck
     Options *options;  // for what concerns the whole command: those of the first file
     size_t headers, other_stages, excluded; // how many files were passed over so far

@@ -18,7 +18,10 @@ typedef struct {
     bool streaming; // findings are printed as their files finish
     FILE *stream;   // for findings
     json_t *report;
-    json_t *held;     // the notes that are folded into one at the end
+    json_t *held;       // the notes that are folded into one at the end
+    GHashTable *missed; // the names and headers whose lack has been shown
+    size_t unshown;     // errors that follow from those
+    bool is_check;
     GHashTable *seen; // the identities of the report's findings
 } Printer;
 
@@ -57,6 +60,9 @@ static void printer_init(Printer *printer, const Batch *batch) {
                                                                                          : stdout,
         .report = report_new(),
         .held = json_array(),
+        .missed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .is_check = batch->checks->len == 0 ||
+                    task_takes_many(((const FileCheck *)batch->checks->pdata[0])->task),
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     printer->streaming = !format_is(printer, "json") && !format_is(printer, "sarif") &&
@@ -70,6 +76,7 @@ static void printer_clear(Printer *printer) {
     json_decref(printer->report);
     json_decref(printer->held);
     g_hash_table_unref(printer->seen);
+    g_hash_table_unref(printer->missed);
 }
 
 static void append_finding(GString *out, const Printer *printer, const json_t *finding) {
@@ -95,6 +102,18 @@ static bool add_held_notes(const Printer *printer, GError **error) {
     return output_flush(printer->stream, text, error);
 }
 
+// For people, a missing name is shown once, and what comes after it in that file is only counted.
+static bool follows_from_lack(Printer *printer, const json_t *finding, bool *file_lacks) {
+    const char *name = field_text(finding, "missing_name") ?: field_text(finding, "missing_file");
+    if (!format_is(printer, "text") || !printer->streaming ||
+        !field_is(finding, "check", "compile-error"))
+        return false;
+    bool follows = *file_lacks || (name && !g_hash_table_add(printer->missed, g_strdup(name)));
+    *file_lacks |= name != NULL;
+    printer->unshown += follows;
+    return follows;
+}
+
 static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
     json_t *file = report_file(check->report);
     json_array_append(json_object_get(printer->report, "files"), file);
@@ -118,12 +137,15 @@ static bool add_file(Printer *printer, const FileCheck *check, GError **error) {
     if (!output_flush(stdout, text, error))
         return false;
     json_t *finding = NULL;
+    bool lacks = false;
     FOR_EACH_IN (finding, check->report, "findings") {
         if (!g_hash_table_add(printer->seen, finding_identity(finding)))
             continue;
         // A baseline hides each file's notes before they are folded, so it needs them all.
         if (is_project_note(finding) && !options_last(printer->options, "write-baseline"))
             json_array_append(printer->held, finding);
+        else if (follows_from_lack(printer, finding, &lacks))
+            json_array_append(json_object_get(printer->report, "findings"), finding);
         else
             add_finding(printer, finding, text);
     }
@@ -151,7 +173,14 @@ static bool print_report(const Printer *printer, bool with_summary, GError **err
         return false;
     if (format_is(printer, "json") || format_is(printer, "sarif"))
         return true;
-    format_gaps(text, printer->report);
+    format_gaps(text, printer->report, printer->is_check);
+    if (printer->unshown > 0) {
+        g_string_append(text, "Left out ");
+        append_count(text, printer->unshown, "further compile error");
+        g_string_append(text, "; --format gcc shows all.\n");
+    }
+    if (format_is(printer, "text"))
+        format_causes(text, printer->report);
     // Editors and scripts read the one-line formats, and expect nothing else among them.
     if (with_summary && !format_is(printer, "gcc"))
         format_summary(text, printer->report);
@@ -233,6 +262,27 @@ static void refuse_unmatched(const Options *command_line, const json_t *report, 
     }
 }
 
+static bool has_enough_coverage(const json_t *report, const char *percent) {
+    double least = g_ascii_strtod(percent, NULL);
+    size_t count = 0, low = 0;
+    const json_t *file = NULL, *kernel = NULL;
+    FOR_EACH_IN (file, report, "files") {
+        FOR_EACH_IN (kernel, file, "kernels") {
+            double coverage = json_number_value(json_object_get(kernel, "coverage"));
+            count++;
+            if (coverage >= least / 100)
+                continue;
+            low++;
+            output_error("%s: the runs covered %d%% of kernel '%s', and --min-coverage is %g",
+                         field_path(file, "path"), (int)(100 * coverage),
+                         field_text(kernel, "name"), least);
+        }
+    }
+    if (count == 0)
+        output_error("no kernel was found, and --min-coverage asks for one");
+    return count > 0 && low == 0;
+}
+
 // The files are checked again afterwards, so that what is reported is what remains.
 static bool fix_files(const Command *command, size_t *fixed, GError **error) {
     g_auto(Batch) batch = {0};
@@ -270,6 +320,10 @@ KcheckStatus check_files(const Command *command, GError **error) {
         written = add_file(&printer, check, error);
     written = written && add_held_notes(&printer, error);
     KcheckStatus status = written ? conclude(&printer, &batch, error) : KCHECK_FAILED;
+    const char *percent = options_last(batch.options, "min-coverage");
+    if (percent && command->verb == VERB_CHECK && !options_last(batch.options, "emit") &&
+        !has_enough_coverage(printer.report, percent))
+        status = KCHECK_FAILED;
     refuse_unmatched(command->options, printer.report, error);
     printer_clear(&printer);
     return status;

@@ -16,7 +16,7 @@ enum {
 static const char *const verb_names[] = {
     [VERB_CHECK] = "check",       [VERB_RUN] = "run",       [VERB_LAYOUT] = "layout",
     [VERB_EXPLAIN] = "explain",   [VERB_LIST] = "list",     [VERB_LSP] = "lsp",
-    [VERB_CONTRACT] = "contract", [VERB_RECORD] = "record",
+    [VERB_CONTRACT] = "contract", [VERB_RECORD] = "record", [VERB_INIT] = "init",
 };
 
 static bool is_color(const OptionType *type) {
@@ -121,6 +121,8 @@ static bool check_options_fit_verb(const Command *command, GError **error) {
         else if (g_str_equal(type->name, "c") && command->verb != VERB_LAYOUT &&
                  command->verb != VERB_CONTRACT)
             owner = "'kcheck layout' and 'kcheck contract'";
+        else if (g_str_equal(type->name, "against") && command->verb != VERB_LAYOUT)
+            owner = "'kcheck layout'";
         else if (type->traits & OPTION_RECORD_ONLY && command->verb != VERB_RECORD)
             owner = "'kcheck record'";
         else if (command->verb == VERB_RECORD && !(type->traits & OPTION_RECORD_ONLY) &&
@@ -196,9 +198,10 @@ static void append_option_help(GString *out, const OptionType *type) {
 
 void command_help(GString *out) {
     g_string_append(
-        out, "Finds faults in GPU compute kernels (OpenCL C, GLSL, SPIR-V) without a GPU.\n\n"
+        out, "Finds faults in GPU compute kernels (OpenCL C, GLSL, HLSL, SPIR-V) without a GPU.\n\n"
              "Usage:\n"
              "  kcheck [OPTIONS] PATH...      check files or folders; \"-\" is standard input\n"
+             "  kcheck init [FOLDER]          draft a .kcheck.yaml\n"
              "  kcheck record -o NAME.kcheck -- COMMAND...\n"
              "                                run a program, and record its kernels and launches\n"
              "  kcheck NAME.kcheck            check those kernels under those launches\n"

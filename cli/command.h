@@ -13,6 +13,7 @@ typedef enum {
     VERB_LSP,
     VERB_CONTRACT,
     VERB_RECORD,
+    VERB_INIT,
 } Verb;
 
 typedef struct {

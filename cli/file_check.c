@@ -20,10 +20,28 @@ KcheckOptions *file_check_options(const FileCheck *check, unsigned variant) {
     return options;
 }
 
-static void start_job(FileCheck *check) {
+static bool lists_unmatched(const FileCheck *check) {
+    return task_takes_many(check->task) && (check->shares_options || check->setup.config_path);
+}
+
+// Of the next variant. NULL if its report is not to be cached.
+static char *key_of(const FileCheck *check) {
+    const Options *options = check->setup.variants->pdata[check->reports->len];
+    if (!check->cache || check->text || options_flag(options, "no-cache") ||
+        (check->task != KCHECK_TASK_CHECK && check->task != KCHECK_TASK_CONTRACT))
+        return NULL;
+    g_autofree char *job =
+        g_strdup_printf("%d %d %u/%u %s", check->task, lists_unmatched(check), check->reports->len,
+                        check->setup.variants->len, check->path);
+    return cache_key(options, job);
+}
+
+static void start_job(FileCheck *check, bool is_cached) {
     KcheckOptions *options = file_check_options(check, check->reports->len);
-    if (task_takes_many(check->task) && (check->shares_options || check->setup.config_path))
+    if (lists_unmatched(check))
         kcheck_options_add(options, "list-unmatched", "true");
+    if (is_cached)
+        kcheck_options_add(options, "list-consulted", "true");
     if (isatty(STDERR_FILENO))
         kcheck_options_add(options, "progress", "true");
     size_t size = 0;
@@ -31,13 +49,6 @@ static void start_job(FileCheck *check) {
     check->job = kcheck_job_start(check->session, check->task, options, check->path,
                                   check->text && size == 0 ? "" : text, size);
     kcheck_options_free(options);
-}
-
-void file_check_start(FileCheck *check, KcheckSession *session) {
-    check->session = session;
-    check->reports = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
-    check->output = g_string_new(NULL);
-    start_job(check);
 }
 
 // A replay spells out every option, so the configuration must not add them a second time.
@@ -159,6 +170,8 @@ static void join_file(json_t *into, const json_t *from) {
     join_list(into, from, "includes");
     join_list(into, from, "checksums");
     join_list(into, from, "pinned");
+    join_list(into, from, "missing_names");
+    join_list(into, from, "missing_files");
     if (json_is_false(json_object_get(from, "compiled")))
         json_object_set_new(into, "compiled", json_false());
     if (field_text(from, "error") && !field_text(into, "error")) {
@@ -183,18 +196,39 @@ static void complete(FileCheck *check) {
         baseline_apply(check->setup.baseline, check->report);
 }
 
+// Any task that does not take many files has one output, so it takes the first variant.
+static void go_on(FileCheck *check) {
+    while (check->reports->len < (task_takes_many(check->task) ? check->setup.variants->len : 1)) {
+        g_autofree char *key = key_of(check);
+        json_t *known = key ? cache_find(check->cache, key) : NULL;
+        if (!known) {
+            start_job(check, key != NULL);
+            return;
+        }
+        g_ptr_array_add(check->reports, known);
+    }
+    complete(check);
+}
+
+void file_check_start(FileCheck *check, KcheckSession *session) {
+    check->session = session;
+    check->reports = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    check->output = g_string_new(NULL);
+    go_on(check);
+}
+
 void file_check_advance(FileCheck *check) {
     KcheckResult *result = kcheck_job_finish(g_steal_pointer(&check->job));
     size_t size = 0;
     const char *output = kcheck_result_output(result, &size);
     g_string_append_len(check->output, output, (gssize)size);
-    g_ptr_array_add(check->reports, json_loads(kcheck_result_json(result), JSON_ALLOW_NUL, NULL));
+    json_t *report = json_loads(kcheck_result_json(result), JSON_ALLOW_NUL, NULL);
     kcheck_result_free(result);
-    // Any other task has one output, so it takes the first variant.
-    if (task_takes_many(check->task) && check->reports->len < check->setup.variants->len)
-        start_job(check);
-    else
-        complete(check);
+    g_autofree char *key = key_of(check);
+    if (key)
+        cache_keep(check->cache, key, report);
+    g_ptr_array_add(check->reports, report);
+    go_on(check);
 }
 
 void file_check_fail(FileCheck *check, const char *message) {

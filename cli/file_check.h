@@ -2,6 +2,7 @@
 #ifndef KCHECK_CLI_FILE_CHECK_H
 #define KCHECK_CLI_FILE_CHECK_H
 
+#include "cli/cache.h"
 #include "cli/project/project.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     KcheckTask task;
     FileSetup setup;
 
+    Cache *cache; // borrowed; or NULL
     KcheckSession *session;
     KcheckJob *job;     // NULL before the start and after the end
     GPtrArray *reports; // of the variants that have finished

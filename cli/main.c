@@ -1,5 +1,6 @@
 // The kcheck command. Everything under cli/ reaches the checker through the public API alone.
 #include "cli/check.h"
+#include "cli/init/init.h"
 #include "cli/lsp/server.h"
 #include "cli/output.h"
 #include "cli/record/record.h"
@@ -13,11 +14,13 @@ static int dispatch(const Command *command, GError **error) {
     if (options_flag(command->options, "help"))
         command_help(out);
     else if (options_flag(command->options, "version"))
-        g_string_printf(out, "kcheck %s\n", kcheck_version());
+        reference_version(command, out);
     else if (command->verb == VERB_EXPLAIN)
         done = reference_explain(command, out, error);
     else if (command->verb == VERB_LIST)
         done = reference_list(command, out, error);
+    else if (command->verb == VERB_INIT)
+        done = init_command(command, out, error);
     else if (command->verb == VERB_RECORD)
         return record_command(command, error);
     else if (command->verb == VERB_LSP)

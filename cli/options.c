@@ -21,9 +21,12 @@ const OptionType option_types[] = {
     {"include", 0, PATH, "FILE", "read FILE first; also -include", NULL},
     {"cl-std", 0, SHARED, "VERSION", "CL1.0 to CL3.0; also -cl-std=VERSION", NULL},
     {"build-option", 0, SHARED, "OPTION", "an OpenCL -cl-* option, which may stand alone", NULL},
-    {"language", 0, SHARED, "opencl|glsl|spirv", "the language, whatever the file's name", NULL},
+    {"language", 0, SHARED, "opencl|glsl|hlsl|spirv", "the language, whatever the file's name",
+     NULL},
     {"api", 0, SHARED, "vulkan|opengl", "the API that a shader is for", NULL},
     {"spec", 0, PAIR, "NAME=VALUE", "set a specialisation constant", NULL},
+    {"compiler", 0, OPTION_FOR_LIBRARY, "COMMAND", "build SPIR-V with glslc, dxc, slangc or naga",
+     NULL},
     {"stdin-filename", 0, 0, "FILE", "the path that standard input stands for", NULL},
 
     {"kernel", 0, SHARED, "NAME", "only this kernel", "Launching"},
@@ -56,6 +59,9 @@ const OptionType option_types[] = {
      "hide the findings that FILE records", NULL},
     {"write-baseline", 0, OPTION_CHECK_ONLY, "FILE", "record the findings in FILE", NULL},
     {"exit-zero", 0, OPTION_IN_CONFIG, NULL, "exit with 0 in spite of findings", NULL},
+    {"min-coverage", 0, OPTION_IN_CONFIG | OPTION_CHECK_ONLY, "PERCENT",
+     "exit with 2 if a kernel is covered less, or none is found", NULL},
+    {"no-cache", 0, OPTION_IN_CONFIG, NULL, "neither read nor write cached results", NULL},
     {"config", 0, 0, "FILE", "read FILE instead of the nearest .kcheck.yaml", NULL},
     {"no-config", 0, 0, NULL, "read no configuration", NULL},
 
@@ -67,6 +73,8 @@ const OptionType option_types[] = {
     {"emit", 0, OPTION_CHECK_ONLY, "spirv|ir|model", "print the code or its model, and no findings",
      NULL},
     {"c", 0, 0, NULL, "for 'layout' and 'contract': print C", NULL},
+    {"against", 0, OPTION_FOR_LIBRARY, "NAME[=HOST_TYPE]",
+     "for 'layout': assert about the host's own struct", NULL},
 
     {"print", 0, RUN, "NAME[:TYPE][,NAME]", "print these buffers, or 'all' or 'none'", "For 'run'"},
     {"save", 0, RUN, "NAME=FILE", "save a buffer, raw or as .npy", NULL},
@@ -85,7 +93,7 @@ const OptionType option_types[] = {
 
     {"stdio", 0, 0, NULL, "for 'lsp': accepted, since editors add it", "Other"},
     {"help", 'h', 0, NULL, "print this help", NULL},
-    {"version", 0, 0, NULL, "print the version", NULL},
+    {"version", 0, 0, NULL, "print the version, and those of the compilers", NULL},
 };
 const size_t option_type_count = G_N_ELEMENTS(option_types);
 
@@ -115,6 +123,11 @@ static bool validate_own(const OptionType *type, const char *value, GError **err
     } else if (type->letter == 'j') {
         expected = "a number from 1 to 256";
         valid = g_ascii_string_to_unsigned(value, 10, 1, MAX_JOBS, NULL, NULL);
+    }
+    if (g_str_equal(expected, "PERCENT")) {
+        expected = "a number from 0 to 100";
+        valid = g_regex_match_simple("^\\d+(\\.\\d+)?%?$", value, G_REGEX_RAW, 0) &&
+                g_ascii_strtod(value, NULL) <= 100;
     }
     if (!valid)
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "--%s takes %s, not '%s'", type->name,

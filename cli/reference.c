@@ -63,6 +63,12 @@ static bool list_by_task(const Command *command, KcheckTask task, GString *out, 
     return listed;
 }
 
+// The first line holds even where the worker cannot start.
+void reference_version(const Command *command, GString *out) {
+    g_string_append_printf(out, "kcheck %s\n", kcheck_version());
+    list_by_task(command, KCHECK_TASK_LIST_COMPILERS, out, NULL);
+}
+
 bool reference_list(const Command *command, GString *out, GError **error) {
     const char *what = command->operands->len > 0 ? command->operands->pdata[0] : "";
     if (g_str_equal(what, "targets"))

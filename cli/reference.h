@@ -7,4 +7,6 @@
 bool reference_explain(const Command *command, GString *out, GError **error);
 bool reference_list(const Command *command, GString *out, GError **error);
 
+void reference_version(const Command *command, GString *out);
+
 #endif

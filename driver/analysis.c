@@ -30,6 +30,8 @@ static void report_compile_errors(const Job *job) {
         Finding *finding =
             finding_new(error->about_constant_cast ? "constant-pointer" : "compile-error",
                         SEVERITY_ERROR, error->at, error->message);
+        finding->missing_name = arena_keep(finding->arena, g_strdup(error->missing_name));
+        finding->missing_file = arena_keep(finding->arena, g_strdup(error->missing_file));
         if (error->hint)
             finding_help(finding, "%s", error->hint);
         g_ptr_array_add(job->analysis->findings, finding);

@@ -14,7 +14,11 @@ static const SettingType setting_types[] = {
     {.name = "include", .kind = SETTING_TEXT, .replayed = true},
     {.name = "cl-std", .kind = SETTING_TEXT, .replayed = true, .compiler_flag = "-cl-std="},
     {.name = "build-option", .kind = SETTING_TEXT, .replayed = true, .compiler_flag = ""},
-    {.name = "language", .kind = SETTING_CHOICE, .replayed = true, .choices = "opencl|glsl|spirv"},
+    {.name = "language",
+     .kind = SETTING_CHOICE,
+     .replayed = true,
+     .choices = "opencl|glsl|hlsl|spirv"},
+    {.name = "compiler", .kind = SETTING_TEXT, .replayed = true},
     {.name = "api", .kind = SETTING_CHOICE, .replayed = true, .choices = "vulkan|opengl"},
     {.name = "spec", .kind = SETTING_TEXT, .replayed = true},
     {.name = "recording", .kind = SETTING_TEXT, .replayed = true},
@@ -37,8 +41,11 @@ static const SettingType setting_types[] = {
     // The options serve many files: a kernel or argument that this one lacks is listed, not
     // refused.
     {.name = "list-unmatched", .kind = SETTING_CHOICE, .choices = "true|false"},
+    // The report is to list the files that it rests on, for a cache.
+    {.name = "list-consulted", .kind = SETTING_CHOICE, .choices = "true|false"},
     // Which of a file's variants this is, from 1, so that their contracts can be told apart.
     {.name = "variant", .kind = SETTING_AMOUNT},
+    {.name = "against", .kind = SETTING_TEXT},
     {.name = "print", .kind = SETTING_TEXT},
     {.name = "save", .kind = SETTING_TEXT},
     {.name = "trace", .kind = SETTING_TEXT},

@@ -5,6 +5,7 @@
 #include <llvm-c/Types.h>
 
 extern "C" {
+#include "base/consulted.h"
 #include "base/error.h"
 #include "frontends/errors.h"
 #include "frontends/languages.h"
@@ -14,7 +15,9 @@ extern "C" {
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/CodeGen/CodeGenABITypes.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
@@ -67,6 +70,8 @@ class PreparedFiles : public llvm::vfs::ProxyFileSystem {
             return made_up(name, text_include(compilation, name.c_str()));
         if (text_shelf_has_folder(source, name.c_str()) || name == VENDOR_FOLDER)
             return made_up(name, nullptr);
+        if (!is_clangs_own(path))
+            consulted_note(name.c_str());
         auto real = ProxyFileSystem::status(path);
         if (!text_may_read(source, name.c_str()) && !is_clangs_own(path) && real &&
             !real->isDirectory())
@@ -234,6 +239,46 @@ class DeclarationRecorder : public clang::ASTConsumer {
     Source *source;
 };
 
+#if LLVM_VERSION_MAJOR >= 17
+// Pointers have no types, so the translator guesses them from their uses unless it is told.
+class PointeeRecorder : public clang::ASTConsumer {
+  public:
+    explicit PointeeRecorder(clang::CodeGenerator *generator) : generator(generator) {
+    }
+    void HandleTranslationUnit(clang::ASTContext &context) override {
+        for (const clang::Decl *declaration : context.getTranslationUnitDecl()->decls()) {
+            const auto *function = dyn_cast<clang::FunctionDecl>(declaration);
+            if (function && function->doesThisDeclarationHaveABody() && generator->GetModule())
+                record(*function);
+        }
+    }
+
+  private:
+    void record(const clang::FunctionDecl &declared) {
+        llvm::Function *function =
+            generator->GetModule()->getFunction(generator->GetMangledName(&declared));
+        unsigned index = function && function->hasStructRetAttr();
+        if (!function || function->arg_size() != declared.getNumParams() + index)
+            return;
+        for (const clang::ParmVarDecl *parameter : declared.parameters()) {
+            clang::QualType type = parameter->getType();
+            clang::QualType pointee = type->isPointerType() ? type->getPointeeType() : type;
+            if (type->isPointerType() && !pointee->isPointerType()) {
+                llvm::Type *lowered =
+                    pointee->isIncompleteType()
+                        ? llvm::Type::getInt8Ty(function->getContext())
+                        : clang::CodeGen::convertTypeForMemory(generator->CGM(), pointee);
+                function->addParamAttr(index,
+                                       llvm::Attribute::get(function->getContext(),
+                                                            llvm::Attribute::ElementType, lowered));
+            }
+            index++;
+        }
+    }
+    clang::CodeGenerator *generator;
+};
+#endif
+
 class CompileAction : public clang::EmitLLVMOnlyAction {
   public:
     CompileAction(Source *source, llvm::LLVMContext *context)
@@ -248,6 +293,9 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<DeclarationRecorder>(source));
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+#if LLVM_VERSION_MAJOR >= 17
+        consumers.push_back(std::make_unique<PointeeRecorder>(getCodeGenerator()));
+#endif
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
@@ -329,6 +377,10 @@ void record_link_error(LLVMDiagnosticInfoRef info, void *context) {
 }
 
 } // namespace
+
+const char *clang_version(void) {
+    return LLVM_VERSION_STRING;
+}
 
 bool clang_compile(Compilation *compilation, const GPtrArray *arguments, GError **error) {
     llvm::LLVMContext context;

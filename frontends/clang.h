@@ -14,6 +14,7 @@ G_BEGIN_DECLS
 
 // The folder of opencl-c-base.h: beside the program if it is there, and else the installed one.
 const char *clang_headers(void);
+const char *clang_version(void);
 
 // Compiles and links the input's units, each with its NULL-terminated list of cc1 `arguments`, and
 // gives the source its errors, or its module and facts. False means that Clang or the translator

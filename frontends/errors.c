@@ -18,13 +18,16 @@ static const struct {
     const char *hint;
 } hints[] = {
     {"unknown type name", unknown_name_hint},
+    {"unknown variable", unknown_name_hint},
     {"undeclared", unknown_name_hint},
     {"implicit declaration", unknown_name_hint},
     {"unexpected IDENTIFIER", unknown_name_hint},
     {"no matching overloaded function", unknown_name_hint},
     {"is ambiguous", mixed_types_hint},
     {"scalar operand type has greater rank", mixed_types_hint},
-    {"extension not supported", "the installed glslang does not know this extension; a driver may"},
+    {"extension not supported",
+     "the glslang in this kcheck lacks the extension. Install micromamba and run "
+     "scripts/quickstart again, or pass --compiler glslc"},
     {"unexpected token", "outside comments GLSL allows only ASCII, so no no-break spaces either"},
     {"file not found", missing_file_hint},
     {"cannot open file", "an included file must be a readable, regular file of at most 64 MiB"},
@@ -51,6 +54,15 @@ static Position within_file(const Source *source, Position at) {
     return line == at.line && at.column ? at : (Position){at.file, line, 1, 0};
 }
 
+static const char *find_quoted(Source *source, const char *message, const char *alternatives) {
+    g_autofree char *text = g_strdup_printf("(?|%s)", alternatives);
+    g_autoptr(GRegex) pattern = g_regex_new(text, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(pattern, message, 0, &match)
+               ? arena_keep(source->arena, g_match_info_fetch(match, 1))
+               : NULL;
+}
+
 void errors_add(Source *source, Position at, const char *message) {
     if (source->errors->len >= MAX_ERRORS)
         return;
@@ -60,6 +72,13 @@ void errors_add(Source *source, Position at, const char *message) {
         .hint = hint_for(message),
         .about_constant_cast = is_about_constant_cast(message),
     };
+    error.missing_name = find_quoted(
+        source, error.message,
+        "(?:unknown type name|undeclared (?:identifier|function)|implicit declaration of function) "
+        "'(\\w+)'|"
+        "^'(\\w+)' ?: +(?:undeclared identifier|unknown variable|no matching overloaded function)");
+    error.missing_file =
+        find_quoted(source, error.message, "^'(.+)' file not found|header name: (.+)");
     if (error.about_constant_cast)
         error.hint = "no pointer converts to or from __constant: declare both in one address "
                      "space, or copy the data";

@@ -2,6 +2,9 @@
 #include "frontends/frontend.h"
 
 #include "base/error.h"
+#include "base/host_strings.h"
+#include "frontends/clang.h"
+#include "frontends/glslang.h"
 #include "frontends/languages.h"
 #include "frontends/metal.h"
 
@@ -16,6 +19,7 @@ static const struct {
 } languages[] = {
     {"opencl", {".cl", ".ocl", ".opencl"}, opencl_compile},
     {"glsl", {".comp", ".glsl"}, glsl_compile},
+    {"hlsl", {".hlsl"}, hlsl_compile},
     {"spirv", {".spv", ".spvasm"}, spirv_load},
 };
 
@@ -28,17 +32,27 @@ const char *frontend_language(const char *path) {
     return NULL;
 }
 
+static bool holds_hlsl(const FrontendInput *input) {
+    g_autofree char *text = g_strndup(input->text ?: "", input->size);
+    return g_strcmp0(kernel_language_of(text), "hlsl") == 0;
+}
+
 static Compile *choose_compiler(const FrontendInput *input, GError **error) {
     const char *name = input->language ? input->language : frontend_language(input->path);
+    if (input->compiler && g_strcmp0(name, "spirv") != 0)
+        return outside_compile;
+    if (!input->language && g_strcmp0(name, "glsl") == 0 && holds_hlsl(input))
+        name = "hlsl";
     for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
         if (g_strcmp0(languages[i].name, name) == 0)
             return languages[i].compile;
     if (name)
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
-                    "unknown language '%s': use opencl, glsl or spirv", name);
+                    "unknown language '%s': use opencl, glsl, hlsl or spirv", name);
     else
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
-                    "its name does not tell its language: pass --language opencl, glsl or spirv");
+                    "its name does not tell its language: pass --language opencl, glsl, hlsl or "
+                    "spirv, or --compiler");
     return NULL;
 }
 
@@ -102,6 +116,11 @@ void frontend_find_need(const FrontendInput *input, Source *source, const char *
     FrontendInput hiding = *input;
     hiding.absent_macros = (const char *const *)hidden;
     opencl_find_need(&hiding, source, feature);
+}
+
+void frontend_describe(GString *out) {
+    g_string_append_printf(out, "Clang %s\nglslang %s\nSPIRV-Tools %s\n", clang_version(),
+                           glslang_version(), spirv_tools_version());
 }
 
 static void compile_once(const char *path, const char *text) {

@@ -10,7 +10,7 @@ struct FrontendInput {
     const char *path;
     const char *text; // the file's bytes as saved
     size_t size;
-    const char *language;         // "opencl", "glsl", "spirv", or NULL to go by the path
+    const char *language;         // "opencl", "glsl", "hlsl", "spirv", or NULL to go by the path
     const char *api;              // "vulkan", "opengl", or NULL to go by the text
     const char *const *flags;     // NULL-terminated: "-DX=1", "-UX", "-Idir", "-cl-..."
     const char *const *prepended; // NULL-terminated files that are read first, as by -include
@@ -33,8 +33,11 @@ Source *frontend_compile(const FrontendInput *input, GError **error);
 // optional feature of OpenCL C 3.0. The feature goes by its macro, which must outlive the source.
 void frontend_find_need(const FrontendInput *input, Source *source, const char *feature);
 
-// "opencl", "glsl" or "spirv" by the end of the name, in either letter case; or NULL.
+// The language by the end of the name, in either letter case; or NULL.
 const char *frontend_language(const char *path);
+
+// Appends a line for each compiler, with its version.
+void frontend_describe(GString *out);
 
 // Does the work that every compilation shares. Call it once, before forking.
 void frontend_warm_up(void);

@@ -282,6 +282,9 @@ static void read_declaration(Scanner *scanner) {
             skip(scanner);
         } else if (at(scanner, "=")) {
             read_initialiser(scanner, name, storage_default != NULL);
+        } else if (at(scanner, "register") && token_is(&current(scanner)[1].token, "(")) { // HLSL
+            scanner->next++;
+            skip(scanner);
         } else if (at(scanner, "(") && name) {
             read_function(scanner, name);
             return;

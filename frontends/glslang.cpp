@@ -1,13 +1,16 @@
-// Runs glslang's preprocessor, parser and code generator. The decisions are all in glsl.c.
+// Runs glslang's preprocessor, parser and code generator. The decisions are in glsl.c and hlsl.c.
 #include "frontends/glslang.h"
 
 extern "C" {
+#include "base/spirv_words.h"
 #include "frontends/languages.h"
 }
 
+#define ENABLE_HLSL // for the declarations of what glslang is usually built with
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+#include <spirv-tools/linker.hpp>
 
 #include <climits>
 
@@ -50,11 +53,22 @@ class Shader : public glslang::TShader {
           includer(job) {
         glslang::InitializeProcess();
         setStringsWithLengthsAndNames(&job->shader.text, &size, &job->shader.name, 1);
-        setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
-        setEnvClient(glslang::EShClientVulkan, job->newer_spirv ? glslang::EShTargetVulkan_1_2
-                                                                : glslang::EShTargetVulkan_1_1);
-        setEnvTarget(glslang::EShTargetSpv,
-                     job->newer_spirv ? glslang::EShTargetSpv_1_5 : glslang::EShTargetSpv_1_3);
+        setEnvInput(job->hlsl_entry ? glslang::EShSourceHlsl : glslang::EShSourceGlsl,
+                    EShLangCompute, glslang::EShClientVulkan, 100);
+        setEnvClient(glslang::EShClientVulkan, job->spirv_minor > 5 ? glslang::EShTargetVulkan_1_3
+                                               : job->spirv_minor > 3
+                                                   ? glslang::EShTargetVulkan_1_2
+                                                   : glslang::EShTargetVulkan_1_1);
+        setEnvTarget(glslang::EShTargetSpv, static_cast<glslang::EShTargetLanguageVersion>(
+                                                VERSION_WORD(job->spirv_minor)));
+        if (job->hlsl_entry) {
+            setEntryPoint(job->hlsl_entry);
+            // Registers b0, t0, u0 and s0 are four bindings.
+            setHlslIoMapping(true);
+            setShiftBinding(glslang::EResTexture, 1000);
+            setShiftBinding(glslang::EResUav, 2000);
+            setShiftBinding(glslang::EResSampler, 3000);
+        }
         setAutoMapBindings(job->map_bindings);
         setAutoMapLocations(true);
         if (job->relaxed) {
@@ -66,9 +80,11 @@ class Shader : public glslang::TShader {
     }
 
     EShMessages rules() const {
-        return static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
-                                        EShMsgSuppressWarnings |
-                                        (job->keep_uncalled ? EShMsgKeepUncalled : EShMsgDefault));
+        return static_cast<EShMessages>(
+            EShMsgSpvRules | EShMsgVulkanRules | EShMsgSuppressWarnings |
+            (job->hlsl_entry ? EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslEnable16BitTypes
+                             : EShMsgDefault) |
+            (job->keep_uncalled ? EShMsgKeepUncalled : EShMsgDefault));
     }
     bool run_preprocessor(std::string *text) {
         return preprocess(&limits, version(), profile(), true, false, rules(), text, includer);
@@ -79,10 +95,10 @@ class Shader : public glslang::TShader {
 
   private:
     int version() const {
-        return static_cast<int>(job->version);
+        return job->hlsl_entry ? 500 : static_cast<int>(job->version);
     }
     EProfile profile() const {
-        return job->is_es ? EEsProfile : ECoreProfile;
+        return job->hlsl_entry ? ENoProfile : job->is_es ? EEsProfile : ECoreProfile;
     }
 
     const GlslangJob *job;
@@ -126,4 +142,31 @@ void glslang_compile(const GlslangJob *job, Source *source, GString *log) {
     std::vector<unsigned> words;
     glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words, &logger, &options);
     spirv_keep(source, words.data(), words.size());
+}
+
+void glslang_link(const GPtrArray *modules, Source *source, GString *log) {
+    std::vector<std::vector<uint32_t>> all;
+    for (guint i = 0; i < modules->len; i++) {
+        size_t size = 0;
+        const auto *words = static_cast<const uint32_t *>(
+            g_bytes_get_data(static_cast<GBytes *>(modules->pdata[i]), &size));
+        all.emplace_back(words, words + size / sizeof *words);
+    }
+    spvtools::Context context(SPV_ENV_UNIVERSAL_1_6);
+    context.SetMessageConsumer(
+        [log](spv_message_level_t, const char *, const spv_position_t &, const char *message) {
+            g_string_append_printf(log, "ERROR: %s\n", message);
+        });
+    std::vector<uint32_t> linked;
+    source->words = nullptr;
+    if (spvtools::Link(context, all, &linked) == SPV_SUCCESS)
+        spirv_keep(source, linked.data(), linked.size());
+}
+
+const char *glslang_version(void) {
+    static const glslang::Version version = glslang::GetVersion();
+    static const std::string text = std::to_string(version.major) + "." +
+                                    std::to_string(version.minor) + "." +
+                                    std::to_string(version.patch);
+    return text.c_str();
 }

@@ -18,10 +18,11 @@ typedef struct {
     GlslangText shader; // without a #version line
     unsigned version;
     bool is_es;
-    bool relaxed;       // accept what OpenGL allows and Vulkan does not
-    bool map_bindings;  // give a binding to whatever lacks one
-    bool newer_spirv;   // target SPIR-V 1.5, not 1.3
-    bool keep_uncalled; // keep the functions that main does not reach
+    bool relaxed;      // accept what OpenGL allows and Vulkan does not
+    bool map_bindings; // give a binding to whatever lacks one
+    unsigned spirv_minor;
+    const char *hlsl_entry; // NULL for GLSL
+    bool keep_uncalled;     // keep the functions that main does not reach
 
     // Finds what `includer` means by `header`, or says in `found->text` why it cannot.
     bool (*include)(void *context, const char *header, const char *includer, size_t depth,
@@ -36,6 +37,11 @@ char *glslang_preprocess(const GlslangJob *job, GString *log);
 
 // Gives the source a module if the shader parses and links, or if recursion is its only fault.
 void glslang_compile(const GlslangJob *job, Source *source, GString *log);
+
+// Gives the source one module with the entry points of all these, each a GBytes; or else none.
+void glslang_link(const GPtrArray *modules, Source *source, GString *log);
+
+const char *glslang_version(void);
 
 G_END_DECLS
 

@@ -6,7 +6,11 @@
 
 Source *opencl_compile(const FrontendInput *input, GError **error);
 Source *glsl_compile(const FrontendInput *input, GError **error);
+Source *hlsl_compile(const FrontendInput *input, GError **error);
+Source *outside_compile(const FrontendInput *input, GError **error);
 Source *spirv_load(const FrontendInput *input, GError **error);
+
+const char *spirv_tools_version(void);
 
 // The work of frontend_find_need.
 void opencl_find_need(const FrontendInput *input, Source *source, const char *feature);

@@ -67,6 +67,10 @@ void spirv_keep(Source *source, const void *words, size_t word_count) {
     source->words = copy;
 }
 
+const char *spirv_tools_version(void) {
+    return spvSoftwareVersionString();
+}
+
 static bool is_binary(const FrontendInput *input) {
     return input->size == 0 || memchr(input->text, '\0', input->size);
 }

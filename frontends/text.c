@@ -4,6 +4,7 @@
 
 #include "analyzer/source/lexer.h"
 #include "base/bytes.h"
+#include "base/consulted.h"
 #include "base/paths.h"
 #include "frontends/errors.h"
 
@@ -237,6 +238,7 @@ bool text_may_read(const Source *source, const char *path) {
 // 0 if the file is of a kind and size to read. A device or a pipe might never end.
 static int refusal(const char *path) {
     struct stat status;
+    consulted_note(path);
     if (stat(path, &status) != 0)
         return ENOENT;
     if (!S_ISREG(status.st_mode))

@@ -5,6 +5,7 @@
 #include "analyzer/inputs/refuse.h"
 #include "analyzer/inputs/scalars.h"
 #include "analyzer/inputs/shape.h"
+#include "base/consulted.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -183,6 +184,7 @@ static GBytes *decode_npy(const Elements *elements, GBytes *file, GError **error
 }
 
 static GBytes *read_file(const Elements *elements, const char *path, GError **error) {
+    consulted_note(path);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "'%s' is not a regular file", path);
         return NULL;

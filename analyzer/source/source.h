@@ -27,8 +27,9 @@ typedef enum {
 typedef struct {
     Position at;
     const char *message;
-    const char *hint;         // may be NULL
-    bool about_constant_cast; // reported under constant-pointer
+    const char *hint;                        // may be NULL
+    const char *missing_name, *missing_file; // what the host may have supplied; or NULL
+    bool about_constant_cast;                // reported under constant-pointer
 } CompileError;
 
 typedef enum {

@@ -1,6 +1,7 @@
 // Reads a Vulkan Profiles file, which is also what `vulkaninfo --json` writes. Each profile in it
 // becomes a target, with all that its sets of capabilities and the profiles it requires guarantee.
 #include "analyzer/target/vulkan.h"
+#include "base/consulted.h"
 
 enum {
     MAX_ANCESTORS = 64,
@@ -104,6 +105,7 @@ static void free_root(void *root) {
 // Other JSON may lie there too, so a file that cannot be read is no error.
 static GPtrArray *read_neighbours(const ProfileReader *reader) {
     g_autofree char *folder = g_path_get_dirname(reader->path);
+    consulted_abandon();
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; entries && (name = g_dir_read_name(entries));)

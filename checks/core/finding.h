@@ -37,11 +37,12 @@ typedef struct {
     const char *kernel; // NULL if it is about the whole file
     GPtrArray *kernels; // the names of all that share it, `kernel` first
     const char *message;
-    const char *topic;   // shared by the notes that a command gives once for all files; or NULL
-    const char *help;    // may be NULL
-    const char *witness; // what a run showed; NULL unless confirmed
-    GPtrArray *replay;   // launch options from "--kernel" on; NULL unless confirmed
-    const char *launch;  // "inferred", "stated" or "recorded"; NULL if no launch is involved
+    const char *topic; // shared by the notes that a command gives once for all files; or NULL
+    const char *missing_name, *missing_file; // of a compile error
+    const char *help;                        // may be NULL
+    const char *witness;                     // what a run showed; NULL unless confirmed
+    GPtrArray *replay;        // launch options from "--kernel" on; NULL unless confirmed
+    const char *launch;       // "inferred", "stated" or "recorded"; NULL if no launch is involved
     unsigned recorded_launch; // its number; or 0
     GPtrArray *assumes;       // the conditions that it rests on, as strings that the array owns
     GArray *related;          // Related

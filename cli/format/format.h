@@ -14,7 +14,9 @@ void format_sarif(GString *out, const json_t *report);
 void format_contract(GString *out, const char *path, const json_t *kernel);
 
 // Names each kernel that did not run, or not to its end, with the reason.
-void format_gaps(GString *out, const json_t *report);
+void format_gaps(GString *out, const json_t *report, bool wants_kernels);
+// The names and headers that files lack, and where the project has them.
+void format_causes(GString *out, const json_t *report);
 // What was checked, run and found.
 void format_summary(GString *out, const json_t *report);
 

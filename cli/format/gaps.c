@@ -32,9 +32,13 @@ static void append_kernel_gaps(GString *out, const json_t *file, const json_t *k
                     name);
 }
 
-void format_gaps(GString *out, const json_t *report) {
+void format_gaps(GString *out, const json_t *report, bool wants_kernels) {
     const json_t *file = NULL, *element = NULL;
+    bool is_empty = wants_kernels;
     FOR_EACH_IN (file, report, "files") {
+        is_empty &= field_count(file, "kernels") + field_count(file, "unlaunched") == 0 &&
+                    field_is(file, "status", "checked") &&
+                    !json_is_false(json_object_get(file, "compiled"));
         FOR_EACH_IN (element, file, "kernels")
             append_kernel_gaps(out, file, element);
         FOR_EACH_IN (element, file, "templates")
@@ -47,4 +51,11 @@ void format_gaps(GString *out, const json_t *report) {
             append_line(out, file, "no kernel is left after preprocessing; see %s",
                         field_text(file, "hidden_by"));
     }
+    if (field_count(report, "files") == 0)
+        g_string_append(
+            out,
+            "No file to check was found. kcheck looks for .cl, .ocl, .opencl, .comp, .glsl, .hlsl, "
+            ".spv and .spvasm files, and for kernels in the strings of C, C++ and Python.\n");
+    else if (is_empty)
+        g_string_append(out, "No kernel was found.\n");
 }

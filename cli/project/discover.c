@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *tracked; // absolute paths of files, and of the folders above them
     bool in_repository;
     size_t entries_left;
+    const char *ending; // of further files that count; or NULL
 } Walk;
 
 static void add_input(Walk *walk, const char *path, bool named, const char *error) {
@@ -121,7 +122,8 @@ static void walk_subfolder(Walk *walk, const char *path, bool is_tracked, bool o
 static void walk_entry(Walk *walk, const char *path, bool only_tracked) {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     if (is_folder ? g_file_test(path, G_FILE_TEST_IS_SYMLINK)
-                  : file_kind_by_name(path) == FILE_UNKNOWN)
+                  : file_kind_by_name(path) == FILE_UNKNOWN &&
+                        !(walk->ending && g_str_has_suffix(path, walk->ending)))
         return;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     bool is_tracked = g_hash_table_contains(walk->tracked, absolute);
@@ -173,12 +175,17 @@ static void clear_rule(void *data) {
     g_free(rule->pattern);
 }
 
-GArray *discover_all(const GPtrArray *paths, size_t most_entries) {
+static GArray *walk_paths(const GPtrArray *paths, size_t most_entries, const char *ending) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) rules = g_array_new(false, false, sizeof(IgnoreRule));
     g_autoptr(GHashTable) tracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {
-        g_array_new(false, false, sizeof(Input)), seen, rules, tracked, false, most_entries};
+    Walk walk = {g_array_new(false, false, sizeof(Input)),
+                 seen,
+                 rules,
+                 tracked,
+                 false,
+                 most_entries,
+                 ending};
     g_array_set_clear_func(walk.inputs, clear_input);
     g_array_set_clear_func(rules, clear_rule);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -196,8 +203,19 @@ GArray *discover_all(const GPtrArray *paths, size_t most_entries) {
     return walk.inputs;
 }
 
-GArray *discover(const GPtrArray *paths) {
-    GArray *inputs = discover_all(paths, SIZE_MAX);
+GArray *discover_all(const GPtrArray *paths, size_t most_entries) {
+    return walk_paths(paths, most_entries, NULL);
+}
+
+GArray *discover_any(const char *folder, size_t most_entries) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, (void *)folder);
+    return walk_paths(paths, most_entries, "");
+}
+
+GArray *discover(const GPtrArray *paths, const char *compiler) {
+    const char *ending = !compiler ? NULL : strstr(compiler, "slangc") ? ".slang" : ".wgsl";
+    GArray *inputs = walk_paths(paths, SIZE_MAX, ending);
     for (guint i = inputs->len; i-- > 0;) {
         const Input *input = &g_array_index(inputs, Input, i);
         if (!input->named && !input->error && file_kind_by_name(input->path) == FILE_HOST &&
@@ -212,7 +230,7 @@ GArray *discover(const GPtrArray *paths) {
 static GPtrArray *sources_in_repository(char *root) {
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
     g_ptr_array_add(roots, root);
-    g_autoptr(GArray) inputs = discover(roots);
+    g_autoptr(GArray) inputs = discover(roots, NULL);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < inputs->len; i++)
         g_ptr_array_add(paths, g_strdup(g_array_index(inputs, Input, i).path));

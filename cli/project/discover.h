@@ -14,11 +14,15 @@ typedef struct {
 
 // Gives each Input once, in the order of `paths` and by name within a folder. In folders, files of
 // an unknown kind are left out, as are host files that hold no kernel, and what Git ignores.
-GArray *discover(const GPtrArray *paths);
+// WGSL and Slang count only if there is a `compiler` for them.
+GArray *discover(const GPtrArray *paths, const char *compiler);
 
 // The same with every host file too, and with no look into the files. It stops after seeing
 // `most_entries` names in folders.
 GArray *discover_all(const GPtrArray *paths, size_t most_entries);
+
+// The same with files of any kind.
+GArray *discover_any(const char *folder, size_t most_entries);
 
 // Whether the file has no kernel, and another includes it: one in its repository or, if there is
 // none, in its folder.

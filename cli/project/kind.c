@@ -17,7 +17,7 @@ static bool has_word(const char *words, const char *word) {
 
 FileKind file_kind_by_name(const char *path) {
     static const char sources[] = " cl ocl opencl comp glsl hlsl spv spvasm ";
-    static const char headers[] = " h clh glslh glslinc ";
+    static const char headers[] = " h clh hlsli glslh glslinc ";
     static const char stages[] = " vert frag geom tesc tese mesh task rgen rint rahit rchit rmiss"
                                  " rcall vs fs vsh fsh ";
     g_autofree char *name = g_path_get_basename(path);
@@ -62,10 +62,17 @@ static FileKind glsl_kind(const char *text) {
     return matches(whole, text) ? FILE_SOURCE : FILE_HEADER;
 }
 
+static FileKind hlsl_kind(const char *text) {
+    if (matches("(?i)numthreads|SV_(DispatchThread|Group)", text))
+        return FILE_SOURCE;
+    return matches("(?i):\\s*SV_(Position|Target)", text) ? FILE_OTHER_STAGE : FILE_HEADER;
+}
+
 bool holds_kernel_string(const char *path, const char *text) {
     g_autofree char *saved = text || !is_host_name(path) ? NULL : read_text(path);
     text = text ?: saved;
-    if (!text || !is_host_name(path) || (!strstr(text, "kernel") && !strstr(text, "main")))
+    if (!text || !is_host_name(path) ||
+        (!strstr(text, "kernel") && !strstr(text, "main") && !strstr(text, "numthreads")))
         return false;
     g_autoptr(GPtrArray) strings = host_strings(path, text, strlen(text));
     for (guint i = 0; i < strings->len; i++)
@@ -78,10 +85,12 @@ FileKind file_kind(const char *path, const char *text) {
     FileKind kind = file_kind_by_name(path);
     if (holds_kernel_string(path, text))
         return FILE_SOURCE;
-    if (kind != FILE_SOURCE || !matches("(?i)(?<!\\.comp)\\.glsl$", path))
+    bool is_hlsl = matches("(?i)\\.hlsl$", path);
+    if (kind != FILE_SOURCE || !(is_hlsl || matches("(?i)(?<!\\.comp)\\.glsl$", path)))
         return kind;
     g_autofree char *saved = text ? NULL : read_text(path);
-    return text || saved ? glsl_kind(text ? text : saved) : kind;
+    text = text ?: saved;
+    return !text ? kind : is_hlsl ? hlsl_kind(text) : glsl_kind(text);
 }
 
 void collect_included_names(const char *path, GHashTable *names) {
@@ -104,5 +113,6 @@ void collect_included_names(const char *path, GHashTable *names) {
 bool may_hold_kernel(const char *path) {
     g_autofree char *text = read_text(path);
     return !text ||
-           matches("(?i)kernel\\w*(\\s+\\w+(\\(\\(.*\\)\\))?)*?\\s+void\\b|\\bmain\\b", text);
+           matches("(?i)kernel\\w*(\\s+\\w+(\\(\\(.*\\)\\))?)*?\\s+void\\b|\\bmain\\b|numthreads",
+                   text);
 }

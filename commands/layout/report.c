@@ -3,8 +3,10 @@
 #include "commands/layout/report.h"
 
 #include "analyzer/ir/module.h"
+#include "base/error.h"
 #include "checks/core/places.h"
 #include "checks/portability/constant_pointer/parts.h"
+#include "commands/layout/assertions.h"
 #include "commands/layout/c_header.h"
 #include "commands/layout/facts.h"
 #include "commands/layout/json.h"
@@ -207,6 +209,46 @@ bool layout_report(const Source *source, const char *const *specialisations, boo
     else if (done && g_hash_table_size(printed) == 0)
         g_string_append(out, "no buffers and no structs\n");
     return done;
+}
+
+typedef struct {
+    const char *pair;
+    GString *out;
+    bool is_found;
+} Claim;
+
+// A struct may have one layout in each block.
+static void assert_kernel(void *context, const IrKernel *kernel) {
+    Claim *claim = context;
+    for (IrObjectId id = 1; id < kernel->object_count; id++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        if (!kernel->objects[id].from_host ||
+            !layout_assert(&kernel->objects[id], claim->pair, text))
+            continue;
+        claim->is_found = true;
+        if (!strstr(claim->out->str, text->str))
+            g_string_append(claim->out, text->str);
+    }
+}
+
+bool layout_report_against(const Source *source, const char *const *specialisations,
+                           const char *const *pairs, GString *out, GError **error) {
+    g_autoptr(GString) text = g_string_new("#include <assert.h>\n#include <stddef.h>\n");
+    for (; *pairs; pairs++) {
+        Claim claim = {*pairs, text, false};
+        if (layout_pair_is_valid(*pairs) &&
+            !visit_kernels(source, specialisations, assert_kernel, &claim, error))
+            return false;
+        if (!claim.is_found) {
+            g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
+                        "--against %s: expected NAME or NAME=HOST_TYPE, for a block or struct that "
+                        "'kcheck layout' lists",
+                        *pairs);
+            return false;
+        }
+    }
+    g_string_append(out, text->str);
+    return true;
 }
 
 static void describe_kernel(void *layouts, const IrKernel *kernel) {

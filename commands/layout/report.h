@@ -14,4 +14,8 @@ bool layout_report(const Source *source, const char *const *specialisations, boo
 bool layout_report_json(const Source *source, const char *const *specialisations, json_t *report,
                         GError **error);
 
+// Assertions about the host's own types. `pairs` is NULL-terminated; see layout_assert.
+bool layout_report_against(const Source *source, const char *const *specialisations,
+                           const char *const *pairs, GString *out, GError **error);
+
 #endif

@@ -41,6 +41,7 @@ bool recorded_program_uses(const Recording *recording, size_t number, const char
 
 static bool is_there_today(const Rebuild *rebuild, const char *path) {
     g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    consulted_note(path);
     for (char **folder = rebuild->part->shelf.open; folder && *folder; folder++)
         if (path_is_within(canonical, *folder))
             return g_file_test(path, G_FILE_TEST_IS_REGULAR);

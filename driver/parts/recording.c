@@ -140,6 +140,7 @@ Recording *recording_parse(const char *path, GBytes *bytes, GError **error) {
 }
 
 Recording *recording_read(const char *path, GError **error) {
+    consulted_note(path);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "the recording '%s' %s", path,
                     g_file_test(path, G_FILE_TEST_EXISTS) ? "is no regular file"

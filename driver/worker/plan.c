@@ -57,6 +57,7 @@ void plan_init(FilePlan *plan, const Request *request) {
     GStrv prepended = settings_values(settings, "include", NULL);
     plan->input = (FrontendInput){
         .language = settings_last(settings, "language"),
+        .compiler = settings_last(settings, "compiler"),
         .api = settings_last(settings, "api"),
         .flags = keep(plan, compiler_flags(settings)),
         .prepended = keep(plan, prepended ? prepended : g_new0(char *, 1)),
@@ -105,6 +106,11 @@ static GBytes *read_up_to(const char *path, uint64_t limit, GError **error) {
 
 bool plan_read_source(FilePlan *plan, const Request *request, const char *path, GError **error) {
     uint64_t limit = settings_amount(request->settings, "max-file-size", DEFAULT_MAX_FILE_SIZE);
+    if (plan->input.compiler && (request->text || *plan->input.prepended)) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
+                    "--compiler takes a saved file, and no -include");
+        return false;
+    }
     if (request->text) {
         size_t size = 0;
         const char *data = g_bytes_get_data(request->text, &size);

@@ -2,8 +2,11 @@
 // saved.
 #include "driver/worker/report.h"
 
+#include "base/consulted.h"
+#include "base/guards.h"
 #include "base/recording.h"
 
+#include <link.h>
 #include <math.h>
 
 static const char *const severity_names[] = {"note", "warning", "error"};
@@ -116,6 +119,8 @@ static json_t *finding_json(const Source *source, const Request *request, const 
     set_list(object, "assumes", append_texts(json_array(), finding->assumes));
     if (finding->witness)
         json_object_set_new(object, "witness", witness_json(request, finding));
+    set_text(object, "missing_name", finding->missing_name);
+    set_text(object, "missing_file", finding->missing_file);
     set_text(object, "topic", finding->topic);
     set_text(object, "help", finding->help);
     set_list(object, "edits", edits_json(source, finding->edits));
@@ -167,6 +172,30 @@ void report_unmatched(Reply *reply, const GPtrArray *values) {
     set_list(reply_file(reply), "unmatched", append_texts(json_array(), values));
 }
 
+static void add_consulted(void *path, void *fingerprint, void *list) {
+    json_array_append_new(list, json_pack("[o, s]", json_bytes(path), fingerprint));
+}
+
+static int add_library(struct dl_phdr_info *library, size_t size, void *list) {
+    (void)size;
+    g_autofree char *path = *library->dlpi_name ? g_strdup(library->dlpi_name)
+                                                : g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *stamp = path && strchr(path, '/') ? path_stamp(path) : NULL;
+    if (stamp)
+        add_consulted(path, stamp, list);
+    return 0;
+}
+
+void report_consulted(Reply *reply) {
+    g_autoptr(GHashTable) files = consulted_end();
+    if (!files)
+        return;
+    json_t *list = json_array();
+    g_hash_table_foreach(files, add_consulted, list);
+    dl_iterate_phdr(add_library, list);
+    json_object_set_new(reply->report, "consulted", list);
+}
+
 void report_hints(Reply *reply, const GPtrArray *hints) {
     set_list(reply_file(reply), "hints", append_texts(json_array(), hints));
 }
@@ -194,6 +223,26 @@ void report_contracts(Reply *reply, const json_t *by_name) {
     }
 }
 
+static void add_once(json_t *list, const char *text) {
+    for (size_t i = 0; text && i < json_array_size(list); i++)
+        text = g_str_equal(json_string_value(json_array_get(list, i)), text) ? NULL : text;
+    if (text)
+        json_array_append_new(list, json_text(text));
+}
+
+static void report_hidden_kernels(json_t *entry, const SourceFile *file) {
+    g_autoptr(GArray) kernels = written_kernels(file->text);
+    const GArray *guards =
+        kernels->len > 0 ? g_array_index(kernels, WrittenKernel, 0).guards : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; guards && i < guards->len; i++) {
+        const Guard *guard = &g_array_index(guards, Guard, i);
+        g_string_append_printf(text, "%s`%s` at line %u", i ? " and " : "", guard->directive,
+                               guard->line);
+    }
+    set_text(entry, "hidden_by", text->len ? text->str : NULL);
+}
+
 void report_file(Reply *reply, const Source *source, const TargetSet *targets,
                  const Analysis *analysis) {
     json_t *file = reply_file(reply);
@@ -201,6 +250,15 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
         json_array_append_new(json_object_get(file, "kernels"),
                               kernel_json(&g_array_index(analysis->kernels, KernelSummary, i)));
     json_object_set_new(file, "compiled", json_boolean(source->errors->len == 0));
+    if (!source->words && source->errors->len == 0 && source->files->len > 0)
+        report_hidden_kernels(file, source->files->pdata[0]);
+    json_t *missing[] = {json_array(), json_array()};
+    for (guint i = 0; i < source->errors->len; i++) {
+        add_once(missing[0], g_array_index(source->errors, CompileError, i).missing_name);
+        add_once(missing[1], g_array_index(source->errors, CompileError, i).missing_file);
+    }
+    set_list(file, "missing_names", missing[0]);
+    set_list(file, "missing_files", missing[1]);
     set_text(file, "api", target_api_key(source->api));
     json_t *includes = json_array();
     for (unsigned i = 0; i < source->files->len; i++) {

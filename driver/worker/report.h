@@ -11,6 +11,8 @@ void report_file(Reply *reply, const Source *source, const TargetSet *targets,
 void report_unmatched(Reply *reply, const GPtrArray *values);
 // Gives each kernel the fields that stand under its name, or empty ones.
 void report_contracts(Reply *reply, const json_t *by_name);
+// Ends the list of consulted files, and adds it with the programs and libraries that did the work.
+void report_consulted(Reply *reply);
 void report_hints(Reply *reply, const GPtrArray *hints);
 void report_findings(Reply *reply, const Source *source, const Request *request,
                      const GPtrArray *findings, unsigned suppressed);

@@ -1,11 +1,13 @@
 // One job from start to end: finds the programs that its path stands for, and has each one done.
 #include "driver/worker/task.h"
 
+#include "base/consulted.h"
 #include "base/error.h"
 #include "base/host_strings.h"
 #include "base/recording.h"
 #include "driver/worker/literals.h"
 #include "driver/worker/recorded.h"
+#include "driver/worker/report.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -62,7 +64,9 @@ static void perform(Task *task, GError **error) {
     // A .sim file's program is OpenCL C under any name.
     if (task->run && run_is_sim_file(request->path) && !task->plan.input.language)
         task->plan.input.language = "opencl";
-    if (request->task == KCHECK_TASK_LIST_TARGETS)
+    if (request->task == KCHECK_TASK_LIST_COMPILERS)
+        frontend_describe(task->output);
+    else if (request->task == KCHECK_TASK_LIST_TARGETS)
         list_targets(task, error);
     else if (request->task == KCHECK_TASK_LIST_LAUNCHES || is_recording_name(request->path))
         recorded_perform(task, error);
@@ -79,7 +83,12 @@ Reply task_perform(const Request *request, volatile Pulse *pulse, int progress_f
     task.plan.run.progress_fd = progress_fd;
 
     g_autoptr(GError) error = NULL;
+    bool lists_consulted = settings_flag(request->settings, "list-consulted");
+    if (lists_consulted)
+        consulted_begin();
     perform(&task, &error);
+    if (lists_consulted)
+        report_consulted(&task.reply);
     if (error)
         reply_fail(&task.reply, error->message);
     task.reply.output = g_string_free_to_bytes(task.output);

@@ -127,7 +127,11 @@ static void emit(Unit *unit, GError **error) {
     AnalysisOptions options = unit->plan.analysis;
     options.targets = unit->targets;
     KcheckTask kind = unit->task->request->task;
-    if (kind == KCHECK_TASK_LAYOUT || kind == KCHECK_TASK_LAYOUT_C)
+    g_auto(GStrv) pairs = settings_values(unit->task->request->settings, "against", ",");
+    if (pairs && (kind == KCHECK_TASK_LAYOUT || kind == KCHECK_TASK_LAYOUT_C))
+        layout_report_against(source, options.specialisations, (const char *const *)pairs,
+                              unit->task->output, error);
+    else if (kind == KCHECK_TASK_LAYOUT || kind == KCHECK_TASK_LAYOUT_C)
         layout_report(source, options.specialisations, kind == KCHECK_TASK_LAYOUT_C,
                       unit->task->output, error);
     else if (kind == KCHECK_TASK_LAYOUT_JSON)

@@ -1,4 +1,4 @@
-// libkcheck: checks OpenCL C, GLSL compute and SPIR-V kernels, given as files or as strings.
+// libkcheck: checks OpenCL C, GLSL, HLSL and SPIR-V kernels, given as files or as strings.
 //
 // The compilers and the analysis run in other processes. The library loads no LLVM into its host,
 // and a compiler's crash costs one result. Each object may be used by one thread at a time.
@@ -48,6 +48,7 @@ typedef enum {
     // Of a recording. The JSON's file has "programs", the count of those that "program" chooses
     // from.
     KCHECK_TASK_LIST_LAUNCHES,
+    KCHECK_TASK_LIST_COMPILERS, // reads no source
 } KcheckTask;
 
 const char *kcheck_version(void);

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 os.environ["KCHECK"] = str(Path(os.environ.get("KCHECK", ROOT / "build" / "kcheck")).resolve())
+os.environ["KCHECK_CACHE"] = ""
 
 
 class Kcheck:

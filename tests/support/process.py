@@ -21,6 +21,7 @@ class Outcome:
 def measure(command: Sequence[str | Path], folder: Path, limit: int = 120) -> Outcome:
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(["timeout", str(limit), *command], cwd=folder,
+                                 env=os.environ | {"KCHECK_CACHE": ""},
                                  stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)

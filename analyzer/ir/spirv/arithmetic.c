@@ -54,12 +54,28 @@ static IrValue repack_lane(Lowering *lowering, const IrVector *from, IrType to, 
     return reinterpret(lowering, bits, to);
 }
 
+// Without typed pointers, LLVM drops the zero indices on a variable's address, and the translator
+// puts a cast in their place.
+static bool is_leading_part(Lowering *lowering, const SpirvInst *cast, const Type *whole,
+                            const Type *part) {
+    uint32_t origin = spirv_operand(lowering->module, cast, 3)->op;
+    bool is_constant = origin == SpvOpSpecConstantOp ||
+                       (origin == SpvOpVariable &&
+                        type_space(lowering, type_of(lowering, cast->type)) != SPACE_PRIVATE);
+    while (whole && whole != part && type_part_count(whole) > 0 &&
+           (whole->layout.kind == LAYOUT_ARRAY ||
+            (is_constant && whole->layout.kind == LAYOUT_STRUCT)))
+        whole = type_part(lowering, whole, 0).type;
+    return whole == part;
+}
+
 static void bitcast(Lowering *lowering, const SpirvInst *inst) {
     const Type *type = type_of(lowering, inst->type);
     Value source = operand(lowering, inst, 3);
     if (type->inst->op == SpvOpTypePointer && source.type->layout.scalar == IR_PTR) {
         IrInst cast = {.op = IR_OFFSET, .type = IR_PTR};
-        cast.flags = source.pointee == type_element(type) ? 0 : IR_BY_CAST;
+        cast.flags =
+            is_leading_part(lowering, inst, source.pointee, type_element(type)) ? 0 : IR_BY_CAST;
         IrValue pointer = draft_compute(lowering->draft, cast, source.one, IR_NONE, IR_NONE);
         define_scalars(lowering, inst, &pointer, 1);
         return;

@@ -5,6 +5,8 @@
 
 enum {
     PACKED_LANES = 4,
+    OP_FDOT2_MIX_ACC32 = 6916, // SPV_VALVE_mixed_float_dot_product, which older headers lack
+    OP_FDOT2_MIX_ACC16 = 6917,
     BFLOAT_SHIFT = 16,
     BFLOAT_NAN = 0x7fc0,
 };
@@ -87,11 +89,14 @@ IrValue emit_conversion(Lowering *lowering, SpvOp op, IrValue value, const Type 
         lowering, library_convert(lowering->draft, op, IR_F32, value, mode), &plain, to);
 }
 
-static void multiply_bfloats(Lowering *lowering, const SpirvInst *inst, const Type *type) {
+static void multiply_floats(Lowering *lowering, const SpirvInst *inst, bool accumulates) {
+    const Type *type = operand(lowering, inst, 3).type;
     static const Type plain = {0};
     lowering->draft->flags = IR_IMPLICIT;
     IrVector a = vector_operand(lowering, inst, 3), b = vector_operand(lowering, inst, 4);
-    IrValue sum = ir_constant(lowering->draft, IR_F32, 0);
+    IrValue sum = accumulates ? emit_float_conversion(lowering, scalar_operand(lowering, inst, 5),
+                                                      type_of(lowering, inst->type), NULL)
+                              : ir_constant(lowering->draft, IR_F32, 0);
     for (unsigned i = 0; i < MIN(a.count, b.count); i++) {
         IrValue left = emit_float_conversion(lowering, a.lanes[i], type, NULL);
         IrValue right = emit_float_conversion(lowering, b.lanes[i], type, NULL);
@@ -102,8 +107,9 @@ static void multiply_bfloats(Lowering *lowering, const SpirvInst *inst, const Ty
 }
 
 bool lower_dot(Lowering *lowering, const SpirvInst *inst) {
-    if (inst->op == SpvOpDot && operand(lowering, inst, 3).type->is_bfloat) {
-        multiply_bfloats(lowering, inst, operand(lowering, inst, 3).type);
+    bool is_mixed = inst->op == OP_FDOT2_MIX_ACC32 || inst->op == OP_FDOT2_MIX_ACC16;
+    if (is_mixed || (inst->op == SpvOpDot && operand(lowering, inst, 3).type->is_bfloat)) {
+        multiply_floats(lowering, inst, is_mixed);
         return true;
     }
     if (inst->op < SpvOpSDot || inst->op > SpvOpSUDotAccSat)

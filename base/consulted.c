@@ -1,0 +1,61 @@
+#include "base/consulted.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+static GHashTable *stamps; // by path
+
+static char *describe_other(int result, const struct stat *file) {
+    if (result != 0)
+        return g_strdup_printf("error %d", errno);
+    return S_ISREG(file->st_mode) ? NULL : g_strdup(S_ISDIR(file->st_mode) ? "folder" : "special");
+}
+
+char *path_stamp(const char *path) {
+    struct stat file;
+    char *other = describe_other(stat(path, &file), &file);
+    return other
+               ?: g_strdup_printf("stamp %ju %jd %jd.%ld", (uintmax_t)file.st_ino,
+                                  (intmax_t)file.st_size, (intmax_t)file.st_ctim.tv_sec,
+                                  file.st_ctim.tv_nsec);
+}
+
+char *path_fingerprint(const char *path) {
+    struct stat file;
+    char *other = describe_other(stat(path, &file), &file);
+    g_autoptr(GMappedFile) mapped = other ? NULL : g_mapped_file_new(path, false, NULL);
+    g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    return other
+               ?: bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes)
+                        : g_strdup("unreadable");
+}
+
+void consulted_begin(void) {
+    stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+void consulted_note(const char *path) {
+    if (stamps && !g_hash_table_contains(stamps, path))
+        g_hash_table_insert(stamps, g_strdup(path), path_stamp(path));
+}
+
+void consulted_abandon(void) {
+    g_clear_pointer(&stamps, g_hash_table_unref);
+}
+
+GHashTable *consulted_end(void) {
+    if (!stamps)
+        return NULL;
+    g_autoptr(GHashTable) list = g_steal_pointer(&stamps);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, list);
+    for (void *path, *then; g_hash_table_iter_next(&each, &path, &then);) {
+        g_autofree char *fingerprint = path_fingerprint(path);
+        g_autofree char *now = path_stamp(path);
+        if (!g_str_equal(now, then) || g_str_equal(fingerprint, "special"))
+            return NULL;
+        g_hash_table_iter_replace(&each, g_steal_pointer(&fingerprint));
+    }
+    return g_steal_pointer(&list);
+}

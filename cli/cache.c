@@ -1,0 +1,135 @@
+#include "cli/cache.h"
+
+#include "base/consulted.h"
+
+#include <dlfcn.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum {
+    SUM_LENGTH = 64,
+    MAX_ENTRY_BYTES = 64 << 20,
+    KEPT_SECONDS = 30 * 24 * 60 * 60,
+};
+
+struct Cache {
+    char *folder;
+    GHashTable *fingerprints; // by path
+};
+
+Cache *cache_new(void) {
+    const char *named = g_getenv("KCHECK_CACHE");
+    if (named && !*named)
+        return NULL;
+    Cache *cache = g_new(Cache, 1);
+    *cache =
+        (Cache){named ? g_strdup(named) : g_build_filename(g_get_user_cache_dir(), "kcheck", NULL),
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return cache;
+}
+
+void cache_free(Cache *cache) {
+    g_free(cache->folder);
+    g_hash_table_unref(cache->fingerprints);
+    g_free(cache);
+}
+
+static void add_text(GChecksum *sum, const char *text) {
+    g_checksum_update(sum, (const guchar *)(text ?: ""), (gssize)strlen(text ?: "") + 1);
+}
+
+// The library's place tells which worker would do the job.
+char *cache_key(const Options *options, const char *job) {
+    Dl_info library = {0};
+    dladdr(kcheck_version(), &library);
+    g_autofree char *stamp = path_stamp(library.dli_fname ?: "");
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    const char *setting[] = {
+        kcheck_version(), library.dli_fname, stamp, g_getenv("LD_LIBRARY_PATH"), folder, job};
+    for (size_t i = 0; i < G_N_ELEMENTS(setting); i++)
+        add_text(sum, setting[i]);
+    for (guint i = 0; i < options->len; i++) {
+        const Option *option = &g_array_index(options, Option, i);
+        if (option->type->traits & OPTION_FOR_LIBRARY) {
+            add_text(sum, option->type->name);
+            add_text(sum, option->kernel);
+            add_text(sum, option->value);
+        }
+    }
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static char *entry_path(const Cache *cache, const char *key) {
+    return g_strdup_printf("%s/%.2s/%s", cache->folder, key, key);
+}
+
+static char *seal(const char *key, const char *text) {
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), text, -1);
+}
+
+static bool still_holds(Cache *cache, const json_t *pair) {
+    g_autofree char *path = g_uri_unescape_string(json_string_value(json_array_get(pair, 0)), NULL);
+    const char *then = json_string_value(json_array_get(pair, 1));
+    if (!path || !then)
+        return false;
+    if (!g_hash_table_contains(cache->fingerprints, path))
+        g_hash_table_insert(cache->fingerprints, g_strdup(path),
+                            g_str_has_prefix(then, "stamp") ? path_stamp(path)
+                                                            : path_fingerprint(path));
+    return g_str_equal(then, g_hash_table_lookup(cache->fingerprints, path));
+}
+
+static json_t *read_entry(const char *path, const char *key) {
+    GStatBuf file;
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    if (g_lstat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_uid != geteuid() ||
+        file.st_mode & (S_IWGRP | S_IWOTH) || file.st_size > MAX_ENTRY_BYTES ||
+        !g_file_get_contents(path, &text, &size, NULL) || size <= SUM_LENGTH)
+        return NULL;
+    g_autofree char *sum = seal(key, text + SUM_LENGTH);
+    return g_str_has_prefix(text, sum) ? json_loads(text + SUM_LENGTH, JSON_ALLOW_NUL, NULL) : NULL;
+}
+
+json_t *cache_find(Cache *cache, const char *key) {
+    g_autofree char *path = entry_path(cache, key);
+    g_autoptr(json_t) report = read_entry(path, key);
+    const json_t *pair = NULL;
+    FOR_EACH_IN (pair, report, "consulted")
+        if (!still_holds(cache, pair))
+            return NULL;
+    return json_object_del(report, "consulted") == 0 ? g_steal_pointer(&report) : NULL;
+}
+
+// The folder may be one that the user named, so only what looks like an entry goes.
+static void drop_old_entries(const char *folder) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        GStatBuf file;
+        if (strspn(name, "0123456789abcdef") == SUM_LENGTH && g_lstat(path, &file) == 0 &&
+            time(NULL) - file.st_mtime > KEPT_SECONDS)
+            g_unlink(path);
+    }
+}
+
+// A failure may be the machine's doing, as when time runs out.
+void cache_keep(const Cache *cache, const char *key, json_t *report) {
+    g_autofree char *path = entry_path(cache, key);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (json_object_get(report, "consulted") &&
+        field_is(report_file(report), "status", "checked") &&
+        g_mkdir_with_parents(folder, 0700) == 0) {
+        char *text = json_dumps(report, JSON_COMPACT);
+        g_autofree char *sum = seal(key, text);
+        g_autofree char *entry = g_strconcat(sum, text, NULL);
+        free(text);
+        drop_old_entries(folder);
+        g_unlink(path); // replacing a file would wait for the disk
+        g_file_set_contents_full(path, entry, -1,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                 0600, NULL);
+    }
+    json_object_del(report, "consulted");
+}

@@ -1,0 +1,23 @@
+// Keeps each job's report, with the files and programs that it rests on. docs/automation.md has
+// the rules.
+#ifndef KCHECK_CLI_CACHE_H
+#define KCHECK_CLI_CACHE_H
+
+#include "cli/options.h"
+#include "cli/report.h"
+
+typedef struct Cache Cache;
+
+// It looks at each file once, so make another after changing any. NULL if it is turned off.
+Cache *cache_new(void);
+void cache_free(Cache *cache);
+
+// `job` holds whatever else tells this job from others with the same options.
+char *cache_key(const Options *options, const char *job);
+
+// NULL unless the entry is whole, this user's, and still true.
+json_t *cache_find(Cache *cache, const char *key);
+// Takes the list of consulted files out of the report. A failure to write is no error.
+void cache_keep(const Cache *cache, const char *key, json_t *report);
+
+#endif

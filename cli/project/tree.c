@@ -1,0 +1,253 @@
+#include "cli/project/tree.h"
+
+#include "base/bytes.h"
+#include "base/guards.h"
+#include "base/paths.h"
+#include "cli/project/discover.h"
+#include "cli/project/kind.h"
+
+#include <jansson.h>
+
+enum {
+    MAX_ENTRIES = 50000,
+    MAX_FILE_BYTES = 4 << 20,
+    MAX_ALIAS_STEPS = 4,
+};
+
+#define NUMBER "-?(?:0[xX][[:xdigit:]]+|\\d+\\.?\\d*(?:[eE][-+]?\\d+)?)[fFuUlL]*"
+
+struct Tree {
+    GPtrArray *paths;
+    GHashTable *texts; // by path, of the files that may define something
+    GHashTable *found; // by name, a GArray of Supply
+};
+
+static bool is_build_file(const char *path) {
+    return g_regex_match_simple(
+        "(^|/)(CMakeLists\\.txt|[Mm]akefile[^/]*|meson\\.build)$|\\.(cmake|mk)$", path, G_REGEX_RAW,
+        0);
+}
+
+static void add_file(Tree *tree, const char *path) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_ptr_array_add(tree->paths, g_strdup(path));
+    if ((file_kind_by_name(path) != FILE_UNKNOWN || is_build_file(path)) &&
+        read_file_up_to(path, MAX_FILE_BYTES, text) == 0)
+        g_hash_table_insert(tree->texts, g_strdup(path), g_strdup(text->str));
+}
+
+// Its options become one text, with each as a host would pass it.
+static void add_compile_commands(Tree *tree, const char *path) {
+    json_auto_t *entries =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_load_file(path, 0, NULL) : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i),
+                     *arguments = json_object_get(entry, "arguments");
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(json_string_value(json_object_get(entry, "command")) ?: "", NULL, &words,
+                           NULL);
+        for (char **word = words; word && *word; word++)
+            g_string_append_printf(text, "%s ", *word);
+        for (size_t j = 0; j < json_array_size(arguments); j++)
+            g_string_append_printf(text, "%s ",
+                                   json_string_value(json_array_get(arguments, j)) ?: "");
+    }
+    if (text->len > 0) {
+        g_ptr_array_add(tree->paths, g_strdup(path));
+        g_hash_table_insert(tree->texts, g_strdup(path), g_strdup(text->str));
+    }
+}
+
+Tree *tree_read(const char *folder) {
+    Tree *tree = g_new(Tree, 1);
+    *tree = (Tree){
+        g_ptr_array_new_with_free_func(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
+    // Git mostly ignores the build folder that holds it.
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name = "."; entries && name; name = g_dir_read_name(entries)) {
+        g_autofree char *joined = g_build_filename(folder, name, "compile_commands.json", NULL);
+        g_autofree char *path = path_relative(joined, ".");
+        add_compile_commands(tree, path);
+    }
+    g_autoptr(GArray) inputs = discover_any(folder, MAX_ENTRIES);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!g_hash_table_contains(tree->texts, g_array_index(inputs, Input, i).path))
+            add_file(tree, g_array_index(inputs, Input, i).path);
+    return tree;
+}
+
+void tree_free(Tree *tree) {
+    g_ptr_array_unref(tree->paths);
+    g_hash_table_unref(tree->texts);
+    g_hash_table_unref(tree->found);
+    g_free(tree);
+}
+
+const char *tree_text(const Tree *tree, const char *path) {
+    return g_hash_table_lookup(tree->texts, path);
+}
+
+static void clear_supply(void *data) {
+    g_free(((Supply *)data)->path);
+    g_free(((Supply *)data)->value);
+}
+
+static GArray *supplies_new(void) {
+    GArray *supplies = g_array_new(false, false, sizeof(Supply));
+    g_array_set_clear_func(supplies, clear_supply);
+    return supplies;
+}
+
+// In the pattern, '@' stands for the name. Gives the first group, or NULL if nothing matches.
+static char *search(const char *text, const char *pattern, const char *name, unsigned *line) {
+    if (!strstr(text, name))
+        return NULL;
+    g_autoptr(GString) spelt = g_string_new(pattern);
+    g_string_replace(spelt, "@", name, 0);
+    g_autoptr(GRegex) regex = g_regex_new(spelt->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (!regex || !g_regex_match(regex, text, 0, &match))
+        return NULL;
+    g_match_info_fetch_pos(match, 0, &start, NULL);
+    for (*line = 1; start > 0;)
+        *line += text[--start] == '\n';
+    return g_match_info_fetch(match, 1) ?: g_strdup("");
+}
+
+static bool is_number(const char *text) {
+    return g_regex_match_simple("^" NUMBER "$", text, G_REGEX_RAW, 0);
+}
+
+static const char constant_pattern[] =
+    "(?|^[ \\t]*#[ \\t]*define[ \\t]+@[ \\t]+\\(?(" NUMBER "|\\w+)\\)?[ \\t\\r]*(?:/[/*].*)?$|"
+    "\\b@[ \\t]*=[ \\t]*(" NUMBER "|\\w+)[ \\t]*(?:;|$))";
+
+// The number behind one of the host's names, from that file or another in its folder.
+static char *resolve(const Tree *tree, const char *path, const char *name) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *value = g_strdup(name);
+    for (unsigned step = 0, line = 0; value && !is_number(value) && step < MAX_ALIAS_STEPS;
+         step++) {
+        g_autofree char *alias = g_steal_pointer(&value);
+        value = search(tree_text(tree, path), constant_pattern, alias, &line);
+        for (guint i = 0; !value && i < tree->paths->len; i++) {
+            g_autofree char *beside = g_path_get_dirname(tree->paths->pdata[i]);
+            if (g_str_equal(beside, folder) && tree_text(tree, tree->paths->pdata[i]))
+                value =
+                    search(tree_text(tree, tree->paths->pdata[i]), constant_pattern, alias, &line);
+        }
+    }
+    return value && is_number(value) ? g_steal_pointer(&value) : NULL;
+}
+
+// What follows the name is "=16", "=%d", N), " + std::to_string(n), "={n}", or nothing.
+static char *option_value(const Tree *tree, const char *path, const char *rest) {
+    unsigned line = 0;
+    if (!g_regex_match_simple("^(=| +[\"%{\\d])", rest, G_REGEX_RAW, 0))
+        return g_strdup("");
+    char *literal = search(rest, "\\A[= ]+([-\\w.]+)(?![\\w.(])", "", &line);
+    g_autofree char *variable =
+        literal ? NULL
+                : search(rest,
+                         "\\A[= ]+(?|\\{(\\w+)\\}|(?:%\\w+[^%\"]*)?\"[ \\t]*(?:,|%|\\+|<<)[ "
+                         "\\t]*(?:[\\w:]+\\()?(\\w+)[ \\t]*[,;)+<])",
+                         "", &line);
+    return literal ?: variable ? resolve(tree, path, variable) : NULL;
+}
+
+static bool find_supply(const Tree *tree, const char *path, const char *name, Supply *supply) {
+    static const char option[] = "(?:-D[ ]*|\"(?:\\\\n)*#define )@\\b(.*)";
+    static const char definition[] =
+        "^[ \\t]*#[ \\t]*define[ "
+        "\\t]+@\\b|\\btypedef\\b[^;{]*\\b@\\s*;|\\}\\s*@\\s*;|\\b(struct|enum)\\s+@\\s*\\{|"
+        "^[\\w \\t*]+[ \\t*]@\\s*\\([^;{}]*\\)\\s*\\{|^(__)?const(ant)?\\b[^;=(]*\\b@\\s*[=\\[]";
+    const char *text = tree_text(tree, path);
+    FileKind kind = file_kind_by_name(path);
+    if (!text || !strstr(text, name))
+        return false;
+    g_autofree char *rest = kind == FILE_SOURCE ? NULL : search(text, option, name, &supply->line);
+    if (rest) {
+        supply->kind = SUPPLY_OPTION;
+        supply->value = option_value(tree, path, rest);
+        return true;
+    }
+    // A header that includes a system's is the host's.
+    bool is_hosts = kind == FILE_HOST || (kind == FILE_HEADER &&
+                                          g_regex_match_simple("^\\s*#\\s*include\\s*<", text,
+                                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0));
+    g_autofree char *found =
+        kind == FILE_UNKNOWN
+            ? NULL
+            : search(text, is_hosts ? constant_pattern : definition, name, &supply->line);
+    supply->kind = is_hosts ? SUPPLY_HOST_MACRO : SUPPLY_FRAGMENT;
+    supply->value = found && is_hosts ? resolve(tree, path, found) : NULL;
+    if (found && !is_hosts) {
+        g_autoptr(GArray) kernels = written_kernels(text);
+        supply->rank = kernels->len > 0;
+    }
+    return is_hosts ? supply->value != NULL : found != NULL;
+}
+
+static unsigned steps_up(const char *from, const char *to) {
+    g_autofree char *folder = g_path_get_dirname(from);
+    g_autofree char *way = path_relative(to, folder);
+    unsigned steps = 0;
+    for (const char *rest = way; g_str_has_prefix(rest, "..");
+         rest += MIN(strlen(rest), strlen("../")))
+        steps++;
+    return steps;
+}
+
+static int by_rank(const void *a, const void *b) {
+    return (int)((const Supply *)a)->rank - (int)((const Supply *)b)->rank;
+}
+
+GArray *tree_find_name(Tree *tree, const char *name, const char *user) {
+    enum {
+        STEP = 16,
+        KIND = 2,
+    };
+    GArray *all = g_hash_table_lookup(tree->found, name), *supplies = supplies_new();
+    if (!all) {
+        all = supplies_new();
+        g_hash_table_insert(tree->found, g_strdup(name), all);
+        for (guint i = 0; i < tree->paths->len; i++) {
+            Supply supply = {0};
+            if (find_supply(tree, tree->paths->pdata[i], name, &supply)) {
+                supply.path = g_strdup(tree->paths->pdata[i]);
+                g_array_append_val(all, supply);
+            }
+        }
+    }
+    for (guint i = 0; i < all->len; i++) {
+        Supply own = g_array_index(all, Supply, i);
+        if (path_is_same(own.path, user))
+            continue;
+        // Another kernel's file is the last resort, however near.
+        unsigned rank =
+            own.rank * STEP * STEP + steps_up(user, own.path) * STEP + own.kind * KIND + !own.value;
+        Supply copy = {own.kind, g_strdup(own.path), own.line, g_strdup(own.value), rank};
+        g_array_append_val(supplies, copy);
+    }
+    g_array_sort(supplies, by_rank);
+    return supplies;
+}
+
+GArray *tree_find_header(const Tree *tree, const char *name, const char *user) {
+    GArray *supplies = supplies_new();
+    g_autofree char *ending = g_strconcat("/", name + (g_str_has_prefix(name, "./") ? 2 : 0), NULL);
+    for (guint i = 0; i < tree->paths->len; i++) {
+        g_autofree char *path = g_canonicalize_filename(tree->paths->pdata[i], NULL);
+        if (!g_str_has_suffix(path, ending))
+            continue;
+        path[strlen(path) - strlen(ending) + 1] = '\0';
+        Supply supply = {SUPPLY_FOLDER, path_relative(path, "."), 0, NULL, steps_up(user, path)};
+        g_array_append_val(supplies, supply);
+    }
+    g_array_sort(supplies, by_rank);
+    return supplies;
+}

@@ -39,6 +39,7 @@ Source *hlsl_compile(const FrontendInput *input, GError **error) {
     shader_job_begin(&shader, input);
     Source *source = shader.compilation.source;
     source->api = API_VULKAN;
+    source->is_hlsl = true;
     shader.job.hlsl_entry = "main";
     shader.job.map_bindings = true;
     shader_job_write(&shader, "", "");

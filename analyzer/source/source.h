@@ -162,6 +162,7 @@ struct Source {
     Language language;
     Api api;
     unsigned version;      // 120 for OpenCL C 1.2; a shader's #version as written
+    bool is_hlsl;          // its language is still GLSL, for that of all shaders
     bool from_spirv;       // there is no source text behind the module
     bool has_group_size;   // a shader declares its own local size
     bool reads_group_size; // it names gl_WorkGroupSize

@@ -32,6 +32,8 @@ void check_relate_calls(const CheckContext *context, Finding *finding, IrValue i
     for (unsigned depth = 0; site->caller != 0 && depth < MAX_RELATED_CALLS; depth++) {
         const char *callee = site->function;
         site = &sites[site->caller];
+        if (callee && *callee == '@') // the entry point, as glslang wraps it for HLSL
+            break;
         finding_relate(finding, source_span(context->source, site->at, callee),
                        "'%s' is called here", callee);
     }

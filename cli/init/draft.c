@@ -43,7 +43,8 @@ static json_t *compile(const Trial *trial) {
 }
 
 bool draft_compiles(const Draft *draft) {
-    return json_is_true(json_object_get(report_file(draft->report), "compiled"));
+    return json_is_true(json_object_get(report_file(draft->report), "compiled")) &&
+           field_count(draft->report, "findings") == 0;
 }
 
 static const json_t *first_error(const json_t *report) {
@@ -254,7 +255,27 @@ static bool reveal_kernel(const Trial *trial) {
     return false;
 }
 
+static bool has_fewer_errors(const json_t *before, const json_t *after, const char *name) {
+    (void)name;
+    return field_count(after, "findings") < field_count(before, "findings");
+}
+
+// Code that is written for some vendors compiles only with their macros.
+static bool narrow_targets(const Trial *trial) {
+    const json_t *report = trial->draft->report, *target = NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    FOR_EACH_IN (target, report_file(report), "targets")
+        if (!field_has(first_error(report), "targets", json_string_value(target)))
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", json_string_value(target));
+    Need need = {"target", g_intern_string(names->str),
+                 "it compiles for no other of the usual targets", false};
+    return field_count(first_error(report), "targets") > 0 && names->len > 0 &&
+           try_need(trial, need, NULL, has_fewer_errors, NULL);
+}
+
 static bool mend_error(const Trial *trial) {
+    if (narrow_targets(trial))
+        return true;
     g_autoptr(json_t) report = json_incref(trial->draft->report);
     const json_t *error = NULL;
     FOR_EACH_IN (error, report, "findings")

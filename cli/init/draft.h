@@ -7,7 +7,7 @@
 #include "cli/report.h"
 
 typedef struct {
-    const char *key; // "include-dir", "include" or "define"
+    const char *key; // of the configuration
     const char *value;
     const char *reason; // where it came from, or that it is a guess
     bool is_guess;

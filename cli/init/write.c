@@ -37,9 +37,12 @@ static void append_needs(GString *out, const Draft *draft, const char *key) {
 
 static bool need_the_same(const Draft *one, const Draft *other) {
     bool is_same = one->needs->len == other->needs->len;
-    for (guint i = 0; is_same && i < one->needs->len; i++)
-        is_same =
-            g_array_index(one->needs, Need, i).value == g_array_index(other->needs, Need, i).value;
+    for (guint i = 0; is_same && i < one->needs->len; i++) {
+        Need ours = g_array_index(one->needs, Need, i),
+             theirs = g_array_index(other->needs, Need, i);
+        is_same = ours.value == theirs.value &&
+                  (!g_str_equal(ours.key, "define") || ours.reason == theirs.reason);
+    }
     return is_same;
 }
 
@@ -58,6 +61,7 @@ static void append_overrides(GString *out, const GPtrArray *drafts) {
                 is_written[j] = true;
             }
         }
+        append_needs(out, draft, "target");
         append_needs(out, draft, "include-dir");
         append_needs(out, draft, "include");
         append_needs(out, draft, "define");

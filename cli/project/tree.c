@@ -11,7 +11,7 @@
 enum {
     MAX_ENTRIES = 50000,
     MAX_FILE_BYTES = 4 << 20,
-    MAX_ALIAS_STEPS = 4,
+    MAX_ALIAS_STEPS = 3,
 };
 
 #define NUMBER "-?(?:0[xX][[:xdigit:]]+|\\d+\\.?\\d*(?:[eE][-+]?\\d+)?)[fFuUlL]*"
@@ -126,22 +126,37 @@ static const char constant_pattern[] =
     "(?|^[ \\t]*#[ \\t]*define[ \\t]+@[ \\t]+\\(?(" NUMBER "|\\w+)\\)?[ \\t\\r]*(?:/[/*].*)?$|"
     "\\b@[ \\t]*=[ \\t]*(" NUMBER "|\\w+)[ \\t]*(?:;|$))";
 
-// The number behind one of the host's names, from that file or another in its folder.
-static char *resolve(const Tree *tree, const char *path, const char *name) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *value = g_strdup(name);
-    for (unsigned step = 0, line = 0; value && !is_number(value) && step < MAX_ALIAS_STEPS;
-         step++) {
-        g_autofree char *alias = g_steal_pointer(&value);
-        value = search(tree_text(tree, path), constant_pattern, alias, &line);
-        for (guint i = 0; !value && i < tree->paths->len; i++) {
-            g_autofree char *beside = g_path_get_dirname(tree->paths->pdata[i]);
-            if (g_str_equal(beside, folder) && tree_text(tree, tree->paths->pdata[i]))
-                value =
-                    search(tree_text(tree, tree->paths->pdata[i]), constant_pattern, alias, &line);
-        }
+static char *resolve(const Tree *tree, const char *path, const char *name, unsigned steps);
+
+// A host may define it several times, as other macros that nobody defines and at last as a number.
+static char *resolve_in(const Tree *tree, const char *path, const char *name, unsigned steps) {
+    char *value = NULL;
+    unsigned line = 0;
+    for (const char *rest = tree_text(tree, path); rest && !value;) {
+        g_autofree char *alias = search(rest, constant_pattern, name, &line);
+        value = alias ? resolve(tree, path, alias, steps + 1) : NULL;
+        for (rest = alias ? rest : NULL; rest && line > 0; line--)
+            rest = strchr(rest, '\n') ? strchr(rest, '\n') + 1 : NULL;
     }
-    return value && is_number(value) ? g_steal_pointer(&value) : NULL;
+    return value;
+}
+
+// The number behind one of the host's names: from that file, or a header beside or above it.
+static char *resolve(const Tree *tree, const char *path, const char *name, unsigned steps) {
+    if (is_number(name) || steps == MAX_ALIAS_STEPS)
+        return is_number(name) ? g_strdup(name) : NULL;
+    char *value = resolve_in(tree, path, name, steps);
+    g_autofree char *own = path_absolute_parent(path);
+    for (guint i = 0; !value && i < tree->paths->len; i++) {
+        const char *other = tree->paths->pdata[i];
+        g_autofree char *folder = g_regex_match_simple("\\.h(pp)?$", other, G_REGEX_RAW, 0) &&
+                                          strstr(tree_text(tree, other) ?: "", name)
+                                      ? path_absolute_parent(other)
+                                      : NULL;
+        if (folder && path_is_within(own, folder))
+            value = resolve_in(tree, other, name, steps);
+    }
+    return value;
 }
 
 // What follows the name is "=16", "=%d", N), " + std::to_string(n), "={n}", or nothing.
@@ -156,7 +171,7 @@ static char *option_value(const Tree *tree, const char *path, const char *rest) 
                          "\\A[= ]+(?|\\{(\\w+)\\}|(?:%\\w+[^%\"]*)?\"[ \\t]*(?:,|%|\\+|<<)[ "
                          "\\t]*(?:[\\w:]+\\()?(\\w+)[ \\t]*[,;)+<])",
                          "", &line);
-    return literal ?: variable ? resolve(tree, path, variable) : NULL;
+    return literal ?: variable ? resolve(tree, path, variable, 0) : NULL;
 }
 
 static bool find_supply(const Tree *tree, const char *path, const char *name, Supply *supply) {
@@ -184,7 +199,7 @@ static bool find_supply(const Tree *tree, const char *path, const char *name, Su
             ? NULL
             : search(text, is_hosts ? constant_pattern : definition, name, &supply->line);
     supply->kind = is_hosts ? SUPPLY_HOST_MACRO : SUPPLY_FRAGMENT;
-    supply->value = found && is_hosts ? resolve(tree, path, found) : NULL;
+    supply->value = found && is_hosts ? resolve_in(tree, path, name, 0) : NULL;
     if (found && !is_hosts) {
         g_autoptr(GArray) kernels = written_kernels(text);
         supply->rank = kernels->len > 0;

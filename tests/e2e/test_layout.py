@@ -138,3 +138,22 @@ def test_json_gives_a_struct_once_for_all_kernels(kcheck, tmp_path):
     assert layout["kernels"][1]["buffers"][0] == {
         "name": "q", "type": "Point", "dimensions": [{"count": None, "stride": 32}], "struct": 0,
         "space": "__constant", "parameter": 1}
+
+
+@pytest.mark.parametrize("members, fits", [
+    ("float mass; char gap[12]; float at[3]; int id; struct { float a, b; } pairs[2];", True),
+    ("float mass; float at[3]; int id; struct { float a, b; } pairs[2];", False),
+    ("float mass; char gap[12]; float at[3]; int id; struct { float b, a; } pairs[2];", False),
+    ("float mass; char gap[12]; float at[3]; int id; struct { float a, b; } pairs[2]; int more;", False),
+])
+def test_the_hosts_own_struct_is_asserted_against(kcheck, members, fits):
+    (kcheck.folder / "s.comp").write_text("""#version 450
+        struct Pair { float a, b; };
+        struct Body { float mass; vec3 at; int id; Pair pairs[2]; };
+        layout(std430, binding = 0) buffer Bodies { Body bodies[]; };
+        void main() { bodies[gl_GlobalInvocationID.x].mass = 1; }""")
+    assertions = kcheck("layout", "s.comp", "--against", "Body=struct body").stdout
+    done = subprocess.run(["cc", "-fsyntax-only", "-xc", "-"], text=True, capture_output=True,
+                          input=f"struct body {{ {members} }};\n{assertions}")
+    assert (done.returncode == 0) == fits and ("static assertion failed" in done.stderr) != fits
+    assert kcheck("layout", "s.comp", "--against", "Nobody").returncode == 2

@@ -173,7 +173,7 @@ void restore_variable_names(IrKernel *kernel);
 
 // objects.c and resources.c
 GArray *lower_parameters(Lowering *lowering, const SpirvEntry *entry); // of Value
-void lower_resources(Lowering *lowering);
+void lower_resources(Lowering *lowering, const SpirvEntry *entry);
 Value lower_variable(Lowering *lowering, const SpirvInst *inst);
 Value lower_temporary(Lowering *lowering, const Type *type); // a pointer to a hidden variable
 Value value_pointer(Lowering *lowering, IrObjectId object, const Type *pointee);

@@ -55,7 +55,7 @@ static void lower_kernel(Lowering *lowering, const SpirvEntry *entry) {
     list_constants(lowering);
     lower_execution_modes(lowering, entry);
     g_autoptr(GArray) arguments = lower_parameters(lowering, entry);
-    lower_resources(lowering);
+    lower_resources(lowering, entry);
     open_constants(lowering);
     draft_enter(draft, body);
     lower_function(lowering, entry->function, arguments, 0);

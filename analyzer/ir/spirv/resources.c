@@ -48,11 +48,28 @@ static bool is_drivers_choice(const Source *source, const SourceBlock *block) {
     return block && source->api != API_VULKAN && block->packing <= PACKING_PACKED;
 }
 
+// HLSL's buffers are blocks around an array with a made-up name. It takes theirs.
+static void name_structured_buffer(Lowering *lowering, Resource *resource) {
+    const IrLayout *layout = &resource->type->layout;
+    if (layout->kind != LAYOUT_STRUCT || layout->count != 1 ||
+        !g_str_equal(layout->members[0].name, "@data") || !*resource->object.name) {
+        return;
+    }
+    Type *named = arena_keep(lowering->kernel->arena, g_memdup2(resource->type, sizeof *named));
+    IrMember *member =
+        arena_keep(lowering->kernel->arena, g_memdup2(layout->members, sizeof *member));
+    member->name = named->layout.name = resource->object.name;
+    named->layout.members = member;
+    resource->whole = resource->whole == resource->type ? named : resource->whole;
+    resource->type = named;
+}
+
 // glslang's relaxed rules gather loose uniforms and atomic counters into blocks of their own.
 static void describe_block(Lowering *lowering, Resource *resource) {
     const Source *source = lowering->module->source;
     IrObject *object = &resource->object;
     uint32_t type_id = resource->type->inst->result;
+    name_structured_buffer(lowering, resource);
     object->block = resource->type->layout.name;
     object->name = *object->name ? object->name : object->block;
     if (spirv_decorated(lowering->module, type_id, SpvDecorationBufferBlock, NULL)) {
@@ -261,13 +278,46 @@ static void overlay_shared_blocks(Lowering *lowering) {
     }
 }
 
-void lower_resources(Lowering *lowering) {
+// Per id, whether the entry point's code names it.
+static bool *find_mentioned(const SpirvModule *module, const SpirvEntry *entry) {
+    bool *is_mentioned = g_new0(bool, module->id_count);
+    g_autoptr(GArray) reached = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(reached, entry->function);
+    for (guint i = 0; i < reached->len; i++) {
+        const SpirvFunction *function = spirv_function(module, g_array_index(reached, uint32_t, i));
+        for (uint32_t at = function->first; at < function->end; at++) {
+            const SpirvInst *inst = spirv_inst(module, at);
+            for (uint32_t word = 1; word < inst->count; word++) {
+                uint32_t id = inst->words[word];
+                if (!(inst->id_words >> MIN(word, 31) & 1) || id >= module->id_count ||
+                    is_mentioned[id]) {
+                    continue;
+                }
+                is_mentioned[id] = true;
+                uint32_t callee = spirv_id(module, id)->function - 1;
+                if (spirv_def(module, id)->op == SpvOpFunction) {
+                    g_array_append_val(reached, callee);
+                }
+            }
+        }
+    }
+    return is_mentioned;
+}
+
+// Entry points of one module may use a binding for different things, and glslang binds only what
+// HLSL uses.
+void lower_resources(Lowering *lowering, const SpirvEntry *entry) {
     const SpirvModule *module = lowering->module;
+    bool takes_all = !module->is_shader || (module->entries->len == 1 && !module->source->is_hlsl);
+    g_autofree bool *is_mentioned = takes_all ? NULL : find_mentioned(module, entry);
     overlay_shared_blocks(lowering);
     g_autoptr(GHashTable) bound = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < module->resources->len && !lowering->error; i++) {
         uint32_t id = g_array_index(module->resources, uint32_t, i);
         const SpirvInst *inst = spirv_def(module, id);
+        if (is_mentioned && !is_mentioned[id]) {
+            continue;
+        }
         if (module->is_shader && spirv_word(inst, 3) != SpvStorageClassWorkgroup) {
             add_resource(lowering, bound, inst);
         } else {

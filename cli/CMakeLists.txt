@@ -11,5 +11,7 @@ add_executable(kcheck main.c)
 target_link_libraries(kcheck PRIVATE kcheck_cli)
 add_dependencies(kcheck kcheck-worker kcheck-opencl kcheck-vulkan)
 file(RELATIVE_PATH way_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(kcheck PROPERTIES BUILD_RPATH $ORIGIN/lib
-                                        INSTALL_RPATH $ORIGIN/${way_to_library})
+# A path that CMake is to rewrite on installing ends in an empty entry, which means the working
+# folder. Libraries in a stranger's tree would be loaded.
+set_target_properties(kcheck PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                        INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/${way_to_library}")

@@ -33,4 +33,4 @@ add_executable(kcheck-worker worker/main.c)
 target_link_libraries(kcheck-worker PRIVATE kcheck_driver)
 set_target_properties(kcheck-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kcheck
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)

@@ -15,6 +15,7 @@ extern "C" {
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/CodeGenABITypes.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -255,8 +256,8 @@ class PointeeRecorder : public clang::ASTConsumer {
 
   private:
     void record(const clang::FunctionDecl &declared) {
-        llvm::Function *function =
-            generator->GetModule()->getFunction(generator->GetMangledName(&declared));
+        llvm::Function *function = generator->GetModule()->getFunction(
+            generator->GetMangledName(clang::GlobalDecl(&declared)));
         unsigned index = function && function->hasStructRetAttr();
         if (!function || function->arg_size() != declared.getNumParams() + index)
             return;

@@ -3,7 +3,7 @@
 _kcheck_values() {
     case $1 in
     explain | --select | --ignore) kcheck list checks | cut -d' ' -f1 ;;
-    list) echo checks targets ;;
+    list) echo checks targets launches ;;
     --target) kcheck list targets | awk '$2 ~ /^(opencl|vulkan|opengl|gles)$/ {print $1}' | uniq ;;
     *) kcheck --help | sed -n "s/^  $1 \\([a-z]*|[a-z|]*\\).*/\\1/p" | tr '|' ' ' ;;
     esac
@@ -20,7 +20,7 @@ _kcheck() {
     local earlier=${word%"${word##*,}"}
     mapfile -t COMPREPLY < <(compgen -P "$earlier" -W "$words" -- "${word##*,}")
     if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
-        mapfile -t COMPREPLY < <(compgen -f -W "run contract layout explain list lsp" -- "$word")
+        mapfile -t COMPREPLY < <(compgen -f -W "init record run contract layout explain list lsp" -- "$word")
     fi
 }
 

@@ -5,7 +5,7 @@ local previous=${words[CURRENT-1]}
 local -a values
 case $previous in
 explain | --select | --ignore) values=(${${(f)"$(kcheck list checks)"}%% *}) ;;
-list) values=(checks targets) ;;
+list) values=(checks targets launches) ;;
 --target) values=(${(f)"$(kcheck list targets | awk '$2 ~ /^(opencl|vulkan|opengl|gles)$/ {print $1}' | uniq)"}) ;;
 --[a-z-]##) values=(${(s:|:)"$(kcheck --help | sed -n "s/^  $previous \\([a-z]*|[a-z|]*\\).*/\\1/p")"}) ;;
 esac
@@ -16,6 +16,6 @@ elif (($#values)); then
     compset -P '*,'
     compadd -a values
 else
-    ((CURRENT == 2)) && compadd run contract layout explain list lsp
+    ((CURRENT == 2)) && compadd init record run contract layout explain list lsp
     _files
 fi

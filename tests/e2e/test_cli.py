@@ -50,7 +50,7 @@ def test_exit_status(kcheck, arguments, status):
     ("clean.cl --max-file-size 10", "--max-file-size"),
     ("run clean.cl faulty.cl", "exactly one file"),
     ("explain out-of-bound", "did you mean 'out-of-bounds'"),
-    ("list kernels", "'checks' or 'targets'"),
+    ("list kernels", "'checks', 'targets' or"),
 ])
 def test_bad_usage_names_the_cause(kcheck, arguments, message):
     done = kcheck(*arguments.split())

@@ -72,6 +72,8 @@ def test_any_line_ends_are_fixed_and_kept(kcheck, tmp_path, ends):
 @pytest.mark.parametrize("tool", [["git", "apply"], ["patch", "-p1"]])
 @pytest.mark.parametrize("name", ["a\nb.cl", "a\tb c.cl", 'a"\\b.cl', "caf\udce9.cl", "é ü.cl"])
 def test_a_patch_applies_whatever_the_name(kcheck, tmp_path, name, tool):
+    if tool[0] == "patch" and "\n" in name:
+        pytest.skip("patch 2.8 refuses to write such a name")
     write(tmp_path, {name: FIXABLE})
     subprocess.run(tool, input=kcheck(".", "--diff", text=False).stdout, cwd=tmp_path, check=True)
     assert (tmp_path / name).read_text() == FIXED

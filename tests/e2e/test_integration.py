@@ -39,6 +39,12 @@ def test_the_library_shows_only_its_api_and_links_no_compiler(run):
     assert "LLVM" not in run("ldd", library).stdout
 
 
+def test_no_library_is_loaded_from_the_folder_that_is_checked(kcheck, tmp_path):
+    for name in ("libglib-2.0.so.0", "libjansson.so.4"):
+        (tmp_path / name).write_text("not a library")
+    assert kcheck("-", input=MENDED).returncode == 0
+
+
 def test_a_library_without_its_worker_program_says_so(kcheck, tmp_path):
     shutil.copy(kcheck.path, tmp_path)
     shutil.copytree(BUILD / "lib", tmp_path / "lib", ignore=shutil.ignore_patterns("kcheck"))
@@ -89,7 +95,7 @@ def test_a_hook_blocks_a_fault_and_passes_its_fix(run, tmp_path, install):
 @pytest.mark.parametrize("line, expected", [
     ("ex", ["explain"]),
     ("explain data", ["data-race"]),
-    ("--min", ["--min-severity"]),
+    ("--min", ["--min-severity", "--min-coverage"]),
     ("--format g", ["gcc", "github"]),
     ("--target amd,ap", ["amd,apple"]),
 ])

@@ -1,4 +1,6 @@
 """The mutation test's edits, and its references' power to tell a faulty kernel from a sound one."""
+import shutil
+
 import pytest
 
 from tests.mutation import reference
@@ -36,7 +38,8 @@ def test_each_edit_changes_one_line(kind, lines):
 
 
 @pytest.mark.parametrize("name, shows", [
-    ("transpose-padded.cl", "Oclgrind: "),
+    pytest.param("transpose-padded.cl", "Oclgrind: ", marks=pytest.mark.skipif(
+        not shutil.which("oclgrind"), reason="Debian 13 has no Oclgrind")),
     ("transpose-strips.comp", "result: the buffers differ"),
 ])
 def test_reference_shows_a_missing_barrier(name, shows, tmp_path, monkeypatch):

@@ -40,7 +40,7 @@ def test_output_does_not_depend_on_jobs(kcheck, tmp_path):
                      for i in range(6)})
     outputs = {kcheck(".", f"-j{jobs}").stdout for jobs in (1, 2, 6)}
     assert len(outputs) == 1
-    assert outputs.pop().count("-->") == 6
+    assert outputs.pop().count("-->") == 5  # both errors have one cause
 
 
 def test_a_fault_in_a_shared_header_is_reported_once(kcheck, tmp_path):

@@ -1,8 +1,10 @@
 """Oclgrind's .sim files, with oclgrind-kernel itself as the reference."""
+import shutil
 import subprocess
 
 import pytest
 
+HAS_OCLGRIND = shutil.which("oclgrind-kernel")
 KERNEL = """#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef struct { int a; float b; } Pair;
 kernel void k(global int *i, global float *f, global char *c, constant double *d, global int *none,
@@ -44,6 +46,7 @@ def program(tmp_path):
 
 
 @pytest.mark.parametrize("hex_word", ["", " hex"])
+@pytest.mark.skipif(not HAS_OCLGRIND, reason="Debian 13 has no Oclgrind")
 def test_output_is_oclgrinds(kcheck, tmp_path, hex_word):
     (tmp_path / "k.sim").write_text(SIM.format(hex=hex_word))
     reference = subprocess.check_output(["oclgrind-kernel", "k.sim"], cwd=tmp_path, text=True)
@@ -105,9 +108,10 @@ UNSET = ("uninitialized", "an uninitialised value from 'a'")
 ])
 def test_buffers_are_held_to_their_words(kcheck, tmp_path, body, first, second, expected):
     write_two_buffers(tmp_path, body, first, second)
-    reference = subprocess.run(["oclgrind-kernel", "--uninitialized", "two.sim"], cwd=tmp_path,
-                               capture_output=True, text=True, check=True)
-    assert bool(reference.stderr) == bool(expected)
+    if HAS_OCLGRIND:
+        reference = subprocess.run(["oclgrind-kernel", "--uninitialized", "two.sim"], cwd=tmp_path,
+                                   capture_output=True, text=True, check=True)
+        assert bool(reference.stderr) == bool(expected)
     findings = kcheck.json("run", "two.sim")["findings"]
     assert len(findings) == bool(expected)
     for found in findings:

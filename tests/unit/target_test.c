@@ -32,7 +32,7 @@ static void assert_refused(const char *quoted, const char *expected) {
 static void every_builtin_fact_has_a_source(void **state) {
     (void)state;
     g_autoptr(TargetSet) set = target_set_builtin();
-    assert_int_equal(set->targets->len, 13);
+    assert_int_equal(set->targets->len, 14);
     for (unsigned i = 0; i < set->targets->len; i++) {
         const Target *target = set->targets->pdata[i];
         for (unsigned api = 0; api < TARGET_API_COUNT; api++) {

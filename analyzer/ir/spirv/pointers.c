@@ -41,6 +41,10 @@ static void lower_access_chain(Lowering *lowering, const SpirvInst *inst) {
             return;
         }
     } else if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpInBoundsPtrAccessChain) {
+        // In an initialiser, the translator counts bytes from a base that it does not cast.
+        if (inst->count == 5 && !spirv_id(lowering->module, inst->result)->function) {
+            pointer.pointee = type_element(type_of(lowering, inst->type)) ?: pointer.pointee;
+        }
         if (inst->count == 5 || constant_operand(lowering, inst, word, 1) != 0) {
             pointer.one = emit_index(lowering, pointer.one, scalar_operand(lowering, inst, word),
                                      element_stride(lowering, &pointer), 0);

@@ -90,7 +90,7 @@ bool search_make_model(Search *search, GError **error) {
     uint64_t steps = MAX(search->given->global_stated ? STATED_LAUNCH_STEPS : DEFAULT_STEPS,
                          (uint64_t)search->build.kernel->inst_count * STEPS_PER_INSTRUCTION);
     steps = MIN(options->max_steps ?: steps, INT64_MAX);
-    search->steps_left = (int64_t)steps;
+    search->steps_left = search->reserve = (int64_t)steps;
     search->limits.max_steps = search->given->global_stated ? steps : steps / RUNS_IN_BUDGET + 1;
     search->limits.max_memory = options->max_memory ?: DEFAULT_MEMORY;
     search->model = model_new(search->build.flow, search->given);

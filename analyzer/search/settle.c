@@ -121,6 +121,10 @@ static void find_musts(Settler *settler) {
     }
 }
 
+static bool turns_again(const Run *run, IrBlockId block) {
+    return run->block_visits[block] > run->block_visits[0];
+}
+
 // Which numbers of groups do the work is for the musts to say, so it takes some other change to
 // starve a race of its work-items.
 static bool does_the_work(const Settler *settler, const Trial *other) {
@@ -142,7 +146,8 @@ static bool does_the_work(const Settler *settler, const Trial *other) {
         IrBlockId block = kernel->insts[i % 2 ? event->other : event->inst].block;
         if ((run->block_widths[block] < MIN(trial->run->block_widths[block], 2) ||
              (event->kind == EVENT_RACE && may_starve &&
-              run->block_visits[block] < MIN(trial->run->block_visits[block], 2))) &&
+              (run->block_visits[block] < MIN(trial->run->block_visits[block], 2) ||
+               (turns_again(trial->run, block) && !turns_again(run, block))))) &&
             is_new_fault(settler->search, event))
             return false;
     }
@@ -377,6 +382,8 @@ void settle(Search *search, Trial **trial) {
     Settler settler = {search, *trial, .musts = musts};
     bool is_open = !is_parted(search, *trial);
     SymbolSet varied = 0;
+    int64_t reserve = search->stops_at ? 0 : search->reserve, own = search->steps_left;
+    search->steps_left = MAX(own, 0) + reserve;
     while (is_open && !is_spent(&settler)) {
         settler.faults = count_faults(search, settler.trial->run->events);
         SymbolSet all = settler.faults.place | settler.faults.way, few = settler.faults.narrowest;
@@ -386,6 +393,9 @@ void settle(Search *search, Trial **trial) {
         varied = few != all ? few : 0;
         is_open = all && improve(&settler, all);
     }
+    int64_t spent = MAX(own, 0) + reserve - search->steps_left;
+    search->reserve -= CLAMP(spent - MAX(own, 0), 0, reserve);
+    search->steps_left = own - spent;
     g_hash_table_remove_all(search->tried);
     *trial = settler.trial;
     (*trial)->is_settled = !is_open;

@@ -30,7 +30,8 @@ def elapsed(command: Sequence[str | Path], folder: str) -> float:
 def main() -> None:
     kcheck = tool_options(__doc__).parse_args().kcheck
     record = [kcheck, "record", "-o", "app.kcheck", "--"]
-    hosts = {"FFmpeg, OpenCL": ffmpeg("opencl", "sobel"), "FFmpeg, Vulkan": ffmpeg("vulkan", "chromaber"),
+    hosts = {"FFmpeg, OpenCL": ffmpeg("opencl", "sobel"),
+             "FFmpeg, Vulkan": ffmpeg("vulkan", "chromaber"),
              "CLBlast's AXPY tests": ["clblast_test_xaxpy"], "Stencil": HOST}
     with tempfile.TemporaryDirectory() as folder:
         rows = []

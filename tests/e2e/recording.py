@@ -44,10 +44,10 @@ def record_script(kcheck, script, *options, status=0, **how):
 
 def record_shader(kcheck, shader, words, *options):
     write(kcheck, {"s.comp": shader})
-    subprocess.run(["glslangValidator", "-V", "--target-env", "vulkan1.2", "-g", "s.comp", "-o", "s.spv"],
-                   cwd=kcheck.folder, check=True, capture_output=True)
-    done = kcheck("record", *options, "-o", "app.kcheck", "--", built(kcheck, "vulkan_host"), "s.spv",
-                  *words.split())
+    subprocess.run(["glslangValidator", "-V", "--target-env", "vulkan1.2", "-g", "s.comp",
+                    "-o", "s.spv"], cwd=kcheck.folder, check=True, capture_output=True)
+    done = kcheck("record", *options, "-o", "app.kcheck", "--", built(kcheck, "vulkan_host"),
+                  "s.spv", *words.split())
     assert done.returncode == 0, done.stderr
     return done
 

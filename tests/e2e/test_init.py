@@ -22,16 +22,18 @@ PROJECT = {
         void main() { data[gl_GlobalInvocationID.x] = ELEMENT(1); }
         """,
     "third party/lib/tile.h": "#define TILE 16\n",
-    "host/sizes.h": "#include <stddef.h>\n#ifdef BIG\n#define SPAN BIG\n#else\n#define SPAN 3\n#endif\n",
+    "host/sizes.h": "#include <stddef.h>\n#ifdef BIG\n#define SPAN BIG\n"
+                    "#else\n#define SPAN 3\n#endif\n",
     "host/main.c": 'void f(char *s, int d) { sprintf(s, "-DRADIUS=%d", SPAN);\n'
                    'sprintf(s, "-D DEPTH=%d", d); }\n',
-    "build/compile_commands.json": json.dumps([{"file": "main.c", "command": "cc -DWIDTH=640 main.c"}]),
+    "build/compile_commands.json": json.dumps(
+        [{"file": "main.c", "command": "cc -DWIDTH=640 main.c"}]),
     ".gitignore": "build/\n",
 }
 
 
 def test_errors_are_summed_up_by_what_is_missing(kcheck):
-    write(kcheck, PROJECT | {"kernels/four.cl": "kernel void four(global real *a, global real *b) {}"})
+    write(kcheck, PROJECT | {"kernels/4.cl": "kernel void k(global real *a, global real *b) {}"})
     done = kcheck(".")
     assert done.returncode == 1
     assert "'real' in 3 files: defined in kernels/types.cl:1" in done.stdout
@@ -47,8 +49,10 @@ def test_init_drafts_what_the_files_need(kcheck):
     done = kcheck("init", "project")
     assert done.returncode == 0 and "3 of 4 files compile" in done.stdout
     draft = (kcheck.folder / "project/.kcheck.yaml").read_text()
-    for line in ['"RADIUS=3"  # as in host/main.c:1', '"WIDTH=640"  # as in build/compile_commands.json',
-                 '"DEPTH=64"  # GUESS: the host works it out in host/main.c:2', '"WITH_TWO"  # GUESS',
+    for line in ['"RADIUS=3"  # as in host/main.c:1',
+                 '"WIDTH=640"  # as in build/compile_commands.json',
+                 '"DEPTH=64"  # GUESS: the host works it out in host/main.c:2',
+                 '"WITH_TWO"  # GUESS',
                  '"ELEMENT=float"  # GUESS', "#   kernels/stuck.cl: line 1"]:
         assert line in draft
     files = kcheck.json("project")["files"]

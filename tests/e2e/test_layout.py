@@ -144,7 +144,8 @@ def test_json_gives_a_struct_once_for_all_kernels(kcheck, tmp_path):
     ("float mass; char gap[12]; float at[3]; int id; struct { float a, b; } pairs[2];", True),
     ("float mass; float at[3]; int id; struct { float a, b; } pairs[2];", False),
     ("float mass; char gap[12]; float at[3]; int id; struct { float b, a; } pairs[2];", False),
-    ("float mass; char gap[12]; float at[3]; int id; struct { float a, b; } pairs[2]; int more;", False),
+    ("float mass; char gap[12]; float at[3]; int id; struct { float a, b; } pairs[2]; int more;",
+     False),
 ])
 def test_the_hosts_own_struct_is_asserted_against(kcheck, members, fits):
     (kcheck.folder / "s.comp").write_text("""#version 450

@@ -76,12 +76,14 @@ def test_an_outside_compiler_builds_the_module(kcheck, compiler):
 def test_only_the_command_line_names_a_compiler(kcheck):
     write(kcheck, {"s.comp": GLSL, ".kcheck.yaml": "compiler: touch ran {out}\n"})
     assert kcheck("s.comp").returncode == 2 and not (kcheck.folder / "ran").exists()
-    for compiler, words in [("cat", "{in} and {out}"), ("true {out}", "wrote no module"), ("glslc-none", "glslc-none")]:
+    for compiler, words in [("cat", "{in} and {out}"), ("true {out}", "wrote no module"),
+                            ("glslc-none", "glslc-none")]:
         done = kcheck("s.comp", "--no-config", "--compiler", compiler)
         assert done.returncode == 2 and words in done.stderr
 
 
-@pytest.mark.parametrize("options, line", [(["-g"], 9), (["-gVS"], 9), ([], 0), (["-g0", "-Os"], 0)])
+@pytest.mark.parametrize("options, line",
+                         [(["-g"], 9), (["-gVS"], 9), ([], 0), (["-g0", "-Os"], 0)])
 def test_a_module_gets_its_sources_verdict_whatever_it_keeps(kcheck, options, line):
     for last, found in (("7", []), ("8", [("out-of-bounds", line)])):
         write(kcheck, {"s.comp": GLSL.replace('#include "last.h"', f"#define LAST {last}")})
@@ -92,7 +94,8 @@ def test_a_module_gets_its_sources_verdict_whatever_it_keeps(kcheck, options, li
 
 FAULTY = "kernel void k(global int *p) {", "int t[2] = {0}; p[get_global_id(0)] = t[2];", "}"
 HOSTS = {
-    "joined.c": 'const char *name = "k";\nconst char *source = "%s\\n"\n    "%s\\n" // here\n    "%s";\n',
+    "joined.c": 'const char *name = "k";\nconst char *source = "%s\\n"\n'
+                '    "%s\\n" // here\n    "%s";\n',
     "raw.cpp": '// Kernels.\nauto source = R"cl(%s\n%s\n%s)cl";\n',
     "triple.py": 'import os\nSOURCE = """%s\n    %s\n%s"""\n',
 }
@@ -123,7 +126,8 @@ def test_each_literal_is_a_program_and_a_template_fails_nothing(kcheck):
 def test_webgpu_has_its_limits(kcheck):
     write(kcheck, {"s.hlsl": HLSL.replace("(64, 1, 1)]\nvoid Clear", "(512, 1, 1)]\nvoid Clear")})
     assert faults(kcheck, "s.hlsl", "--target", "nvidia") == []
-    assert [check for check, _, _ in faults(kcheck, "s.hlsl", "--target", "webgpu")] == ["device-limit"]
+    (check, _, _), = faults(kcheck, "s.hlsl", "--target", "webgpu")
+    assert check == "device-limit"
 
 
 def test_the_version_names_the_compilers(kcheck):
@@ -132,5 +136,6 @@ def test_the_version_names_the_compilers(kcheck):
 
 
 def test_an_unknown_extension_gets_the_remedy(kcheck):
-    write(kcheck, {"s.comp": "#version 450\n#extension GL_EXT_of_next_year : require\nvoid main() {}\n"})
+    write(kcheck, {"s.comp": "#version 450\n#extension GL_EXT_of_next_year : require\n"
+                             "void main() {}\n"})
     assert "lacks the extension" in kcheck("s.comp").stdout

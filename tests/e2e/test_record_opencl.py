@@ -34,20 +34,38 @@ kernel void gather(global float *out, global const float *in, global const int *
 }
 """
 
+# The launches, what goes in their gap for the fault and for its twin, and the finding.
 PLANTED = {
-    "rounded-up launch": ("p.scale(queue, ({},), (4,), part(100), ramp(128))", 104, 100, "out-of-bounds", 3),
-    "short buffer": ("p.scale(queue, (1 << 20,), (64,), ramp(1 << 20), part((1 << 20) - {}))", 1, 0, "out-of-bounds", 3),
-    "short local array": ("p.reverse(queue, (64,), (16,), ramp(64), cl.LocalMemory({}))", 60, 64, "out-of-bounds", 7),
-    "wrong pitch": ("p.rows(queue, (16, 8), (4, 4), ramp(128), i32({}))", 8, 16, "data-race", 12),
-    "aliased arguments": ("a = ramp(64); p.shift(queue, (64,), (8,), a, {}, i32(64))", "a", "ramp(64)", "data-race", 16),
-    "overlapping sub-buffers": ("a = ramp(4096); p.scale(queue, (512,), (8,), a[0:2048], a[{0}:{0} + 2048])", 1024, 2048, "data-race", 3),
-    "read-only output": ("p.scale(queue, (8,), (8,), given([0] * 8, access=flags.{}), ramp(8))", "READ_ONLY", "WRITE_ONLY", "out-of-bounds", 3),
-    "output that is never set": ("p.accumulate(queue, (64,), (8,), {}(64), ramp(64))", "unset", "ramp", "uninitialized", 19),
-    "output that an earlier kernel half sets": (
-        "a = unset(64); p.scale(queue, ({},), (8,), a, ramp(64)); p.scale(queue, (64,), (8,), unset(64), a)", 32, 64, "uninitialized", 3),
-    "index in the data": ("p.gather(queue, (4,), (4,), ramp(4), part(9), given([0, 8, {}, 1], np.int32))", 9, 3, "out-of-bounds", 22),
+    "rounded-up launch": (
+        "p.scale(queue, ({},), (4,), part(100), ramp(128))", 104, 100, "out-of-bounds", 3),
+    "short buffer": (
+        "p.scale(queue, (1 << 20,), (64,), ramp(1 << 20), part((1 << 20) - {}))",
+        1, 0, "out-of-bounds", 3),
+    "short local array": (
+        "p.reverse(queue, (64,), (16,), ramp(64), cl.LocalMemory({}))", 60, 64, "out-of-bounds", 7),
+    "wrong pitch": (
+        "p.rows(queue, (16, 8), (4, 4), ramp(128), i32({}))", 8, 16, "data-race", 12),
+    "aliased arguments": (
+        "a = ramp(64); p.shift(queue, (64,), (8,), a, {}, i32(64))",
+        "a", "ramp(64)", "data-race", 16),
+    "overlapping sub-buffers": (
+        "a = ramp(4096); p.scale(queue, (512,), (8,), a[0:2048], a[{0}:{0} + 2048])",
+        1024, 2048, "data-race", 3),
+    "read-only output": (
+        "p.scale(queue, (8,), (8,), given([0] * 8, access=flags.{}), ramp(8))",
+        "READ_ONLY", "WRITE_ONLY", "out-of-bounds", 3),
 }
-NEEDS_DATA = ("output that is never set", "output that an earlier kernel half sets", "index in the data")
+NEEDS_DATA = {
+    "output that is never set": (
+        "p.accumulate(queue, (64,), (8,), {}(64), ramp(64))", "unset", "ramp", "uninitialized", 19),
+    "output that an earlier kernel half sets": (
+        "a = unset(64); p.scale(queue, ({},), (8,), a, ramp(64))\n"
+        "p.scale(queue, (64,), (8,), unset(64), a)", 32, 64, "uninitialized", 3),
+    "index in the data": (
+        "p.gather(queue, (4,), (4,), ramp(4), part(9), given([0, 8, {}, 1], np.int32))",
+        9, 3, "out-of-bounds", 22),
+}
+PLANTED |= NEEDS_DATA
 
 
 def record(kcheck, launches, *options, **how):
@@ -113,7 +131,7 @@ def test_any_group_size_that_the_driver_may_choose_is_tried(kcheck):
 def test_a_refused_launch_is_explained(kcheck):
     record(kcheck, """try: p.scale(queue, (1 << 16,), (1 << 16,), ramp(1 << 16), ramp(1 << 16))
 except cl.Error: pass""")
-    assert [finding["check"] for finding in kcheck.json("app.kcheck")["findings"]] == ["device-limit"]
+    assert [each["check"] for each in kcheck.json("app.kcheck")["findings"]] == ["device-limit"]
 
 
 def test_a_recording_is_small_portable_and_holds_no_data(kcheck):
@@ -138,13 +156,15 @@ for thread in threads: thread.start()
 for thread in threads: thread.join()
 subprocess.run([sys.executable, 'host.py', 'child'])
 os.kill(os.getpid(), 9)""", status=137)
-    assert sorted(launch["global_size"][0] for launch in stored(kcheck)["launches"]) == [*range(1, 9), 99]
+    sizes = sorted(launch["global_size"][0] for launch in stored(kcheck)["launches"])
+    assert sizes == [*range(1, 9), 99]
     assert len(stored(kcheck)["programs"]) == 1
 
 
 def test_what_cannot_be_followed_is_named(kcheck):
     record(kcheck, "open('k.bin', 'wb').write(p.binaries[0])")
-    done = record(kcheck, """q = cl.Program(context, context.devices, [open('k.bin', 'rb').read()]).build()
+    done = record(kcheck, """binary = open('k.bin', 'rb').read()
+q = cl.Program(context, context.devices, [binary]).build()
 q.scale(queue, (8,), (8,), ramp(8), ramp(8))""")
     assert "not recorded" in done.stderr and "binary" in done.stderr
     assert "no launch was recorded" in done.stderr
@@ -204,7 +224,8 @@ def test_units_that_are_linked_and_images_are_followed(kcheck):
         }
         """})
     script = """
-        units = [cl.Program(context, open(name).read()).compile('-DSKIP={}') for name in ('a.cl', 'b.cl')]
+        units = [cl.Program(context, open(name).read()).compile('-DSKIP={}')
+                 for name in ('a.cl', 'b.cl')]
         image = cl.image_from_array(context, np.arange(64, dtype=np.float32).reshape(2, 8, 4), 4)
         how = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.NEAREST)
         cl.link_program(context, units).copy(queue, (8,), (8,), part(32), image, how)"""
@@ -245,14 +266,16 @@ def test_a_recording_cannot_make_kcheck_read_a_file(kcheck):
 
 def test_ffmpeg(kcheck):
     done = kcheck("record", "--data", "-o", "app.kcheck", "--", *shlex.split(
-        "ffmpeg -nostdin -v error -init_hw_device opencl=o -filter_hw_device o -f lavfi -i testsrc=s=36x20:d=0.04 "
+        "ffmpeg -nostdin -v error -init_hw_device opencl=o -filter_hw_device o "
+        "-f lavfi -i testsrc=s=36x20:d=0.04 "
         "-vf format=yuv420p,hwupload,avgblur_opencl,hwdownload,format=yuv420p -f null -"))
     assert done.returncode == 0, done.stderr
     assert faults(kcheck) == []
     assert all(kernel["compared"] for kernel in kcheck.json("app.kcheck")["files"][0]["kernels"])
 
 
-@pytest.mark.parametrize("name, file, line", [("opencl-1", "host.py", 6), ("vulkan-1", "s.comp", 6)])
+@pytest.mark.parametrize("name, file, line",
+                         [("opencl-1", "host.py", 6), ("vulkan-1", "s.comp", 6)])
 def test_recordings_of_version_1_still_open(kcheck, name, file, line):
     shutil.copy(Path(__file__).parent / "stored" / f"{name}.kcheck", kcheck.folder / "app.kcheck")
     assert faults(kcheck) == [("out-of-bounds", file, line)]

@@ -69,7 +69,8 @@ def test_an_edited_shader_is_checked_under_the_recorded_dispatch(kcheck):
 
 def test_ffmpeg(kcheck):
     done = kcheck("record", "--data", "-o", "app.kcheck", "--", *shlex.split(
-        "ffmpeg -nostdin -v error -init_hw_device vulkan=v -filter_hw_device v -f lavfi -i testsrc=s=36x20:d=0.04 "
+        "ffmpeg -nostdin -v error -init_hw_device vulkan=v -filter_hw_device v "
+        "-f lavfi -i testsrc=s=36x20:d=0.04 "
         "-vf format=yuv420p,hwupload,hflip_vulkan,hwdownload,format=yuv420p -f null -"))
     assert done.returncode == 0, done.stderr
     assert faults(kcheck) == []

@@ -172,7 +172,8 @@ def wrong_results(kcheck, *options):
     ("out=0,2.5,5.000001,7.5 --tolerance 2ulp", []),
     ("out=0,2.5,5,nan --tolerance 1e9", [(4, "out[3] is 7.5, but nan was expected")]),
     ("out:uint=0,0x40200000,0x40a00000,0x40f00000", []),
-    ("out=0,2.5", [(1, "the expected values cover 8 bytes of 'out', but the kernel wrote up to byte 16")]),
+    ("out=0,2.5",
+     [(1, "the expected values cover 8 bytes of 'out', but the kernel wrote up to byte 16")]),
     ("in=0,1,2,4", [(1, "in[3] is 3, but 4 was expected")]),
 ])
 def test_results_are_held_against_expected_ones(kcheck, options, wrong):

@@ -15,7 +15,6 @@
 #include <vulkan/vulkan.h>
 
 #define MUST(call) must((call), #call)
-#define DEVICE_CALL(name) ((PFN_##name)vkGetDeviceProcAddr(device, #name))
 
 enum {
     MOST = 8,
@@ -226,9 +225,10 @@ static void set_descriptors(const Job *job, VkCommandBuffer commands,
                                            .descriptorType = job->bindings[i].descriptorType,
                                            .pBufferInfo = &job->ranges[i]};
     }
+    PFN_vkCmdPushDescriptorSetKHR push =
+        (PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR");
     if (is(job, "push"))
-        DEVICE_CALL(vkCmdPushDescriptorSetKHR)
-        (commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, job->binding_count, writes);
+        push(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, job->binding_count, writes);
     else if (is(job, "template"))
         update_by_template(job, set_layout, set);
     else

@@ -37,12 +37,13 @@ def main() -> None:
         rows = []
         for name, host in hosts.items():
             pairs = [(elapsed(host, folder), elapsed(record + host, folder)) for _ in range(TRIES)]
-            bare, recorded = map(min, zip(*pairs))
+            bare, recorded = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
             rows.append([name, f"{bare:.2f}", f"{recorded:.2f}", f"{recorded / bare - 1:+.1%}"])
         print_table(["Program", "Alone, s", "Recorded, s", "Added"], rows)
         peer = elapsed(["oclgrind", "--data-races", *HOST], folder)
         rows = []
-        for name, options in (("Without data", []), ("With data", ["--data"])):
+        modes: dict[str, list[str]] = {"Without data": [], "With data": ["--data"]}
+        for name, options in modes.items():
             own = min(elapsed(record[:2] + options + record[2:] + HOST, folder)
                       + elapsed([kcheck, "--no-cache", "app.kcheck"], folder) for _ in range(TRIES))
             rows.append([name, f"{own:.2f}", f"{peer:.1f}", f"{peer / own:.0f}"])

@@ -77,7 +77,7 @@ typedef struct {
     GArray *avoided;    // Avoided
     RunOptions limits;  // of one run
     int64_t steps_left;
-    int64_t reserve; // for settling a fault that the search met with its last steps
+    int64_t reserve;   // for settling a fault that the search met with its last steps
     bool doubts_build; // not every other value of the folded constants was tried
 
     GArray *shapes;       // Shape, likeliest first

@@ -28,11 +28,11 @@ def record_and_check(kcheck: Path, recording: Path, command: Command, data: bool
                           for key in ("recorded", "compared"))
     print(f"{recording.stem}: {len(kernels)} kernels, {launches} launches, {compared} compared, "
           f"{outcome.seconds:.1f} s", flush=True)
-    remarks = {file.get("error") for file in report["files"]}
+    remarks = {str(file["error"]) for file in report["files"] if "error" in file}
     remarks |= {f"{kernel['name']}: {kernel['remark']}" for kernel in kernels if "remark" in kernel}
     remarks |= {f"{each['severity']}[{each['check']}] {each.get('kernel')}: {each['message']}"
                 for each in report["findings"] if each["severity"] != "note"}
-    for remark in sorted(filter(None, remarks)):
+    for remark in sorted(remarks):
         print("   ", remark)
     return all(file["compiled"] for file in report["files"]) and all(
         kernel["ran"] for kernel in kernels)

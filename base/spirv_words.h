@@ -30,4 +30,7 @@ static inline const char *string_at(const uint32_t *instruction, uint32_t word) 
                : NULL;
 }
 
+// Later revisions, such as 102, only add to 100.
+#define SHADER_DEBUG_INFO "NonSemantic.Shader.DebugInfo."
+
 #endif

@@ -37,7 +37,7 @@ void embedded_read_sources(Source *source) {
         if (op == SpvOpString && string_at(at, 2))
             g_hash_table_insert(strings, GUINT_TO_POINTER(at[1]), (void *)string_at(at, 2));
         else if (op == SpvOpExtInstImport &&
-                 g_strcmp0(string_at(at, 2), "NonSemantic.Shader.DebugInfo.100") == 0)
+                 g_str_has_prefix(string_at(at, 2) ?: "", SHADER_DEBUG_INFO))
             debug_set = at[1];
         else if (op == SpvOpSource && string_at(at, 4))
             add_file(source, string_named(strings, at, 3), string_at(at, 4));

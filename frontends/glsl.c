@@ -120,6 +120,8 @@ static Source *compile_by(const FrontendInput *input, Rules rules, GlslTraits *t
     run_glslang(&shader, rules, traits);
     if (!source->words)
         shader_job_read_errors(&shader);
+    else if (source->extensions->len > 0)
+        spirv_note_novelty(source);
     return source;
 }
 

@@ -10,6 +10,9 @@ Source *hlsl_compile(const FrontendInput *input, GError **error);
 Source *outside_compile(const FrontendInput *input, GError **error);
 Source *spirv_load(const FrontendInput *input, GError **error);
 
+// Sets `too_new` if our own compiler made a module that SPIRV-Tools cannot parse.
+void spirv_note_novelty(Source *source);
+
 const char *spirv_tools_version(void);
 
 // The work of frontend_find_need.

@@ -3,6 +3,7 @@
 #include "analyzer/ir/spirv/newer.h"
 #include "analyzer/ir/spirv/tools.h"
 #include "base/error.h"
+#include "base/spirv_words.h"
 
 #include <string.h>
 
@@ -79,7 +80,7 @@ void spirv_decorate(SpirvModule *module, uint32_t id, uint32_t member, uint32_t 
 static bool note_debug_info(Parser *parser, const SpirvInst *inst) {
     SpirvModule *module = parser->module;
     const char *set = spirv_string(spirv_operand(module, inst, 3), 2);
-    if (g_str_equal(set, "NonSemantic.Shader.DebugInfo.100") &&
+    if (g_str_has_prefix(set, SHADER_DEBUG_INFO) &&
         !spirv_debug_line(module, inst, &parser->line)) {
         SpirvInst *kept = arena_keep(module->arena, g_memdup2(inst, sizeof *inst));
         g_hash_table_insert(module->debug_info, GUINT_TO_POINTER(inst->result), kept);

@@ -199,9 +199,13 @@ static void string_free(void *data) {
 }
 
 GPtrArray *host_strings(const char *path, const char *text, size_t size) {
-    const char *start = text + byte_order_mark_size(text, size);
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)size);
+    for (size_t i = 0; i < size; i++)
+        if (copy->str[i] == '\r' && copy->str[i + 1] != '\n')
+            copy->str[i] = '\n';
+    const char *start = copy->str + byte_order_mark_size(text, size);
     Scanner scanner = {
-        start, text + size,         start,
+        start, copy->str + size,    start,
         1,     ends_in(path, "py"), .strings = g_ptr_array_new_with_free_func(string_free)};
     while (scanner.at < scanner.end) {
         if (take_comment(&scanner) || take_splice(&scanner))

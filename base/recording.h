@@ -46,7 +46,7 @@ static inline GBytes *bytes_from_hex(const char *text) {
 }
 
 static inline bool is_recording_name(const char *path) {
-    return g_str_has_suffix(path, ".kcheck");
+    return g_ascii_strcasecmp(strrchr(path, '.') ?: "", ".kcheck") == 0;
 }
 
 #endif

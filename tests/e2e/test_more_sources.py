@@ -101,9 +101,10 @@ HOSTS = {
 }
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("name", HOSTS)
-def test_a_kernel_in_a_literal_is_reported_at_its_line(kcheck, name):
-    write(kcheck, {name: HOSTS[name] % FAULTY})
+def test_a_kernel_in_a_literal_is_reported_at_its_line(kcheck, name, line_end):
+    (kcheck.folder / name).write_text(HOSTS[name] % FAULTY, "utf-8-sig", newline=line_end)
     assert faults(kcheck, ".") == [("out-of-bounds", name, 3)]
     assert kcheck(*kcheck.json(name)["findings"][0]["witness"]["replay"]).returncode == 1
     write(kcheck, {name: (HOSTS[name] % FAULTY).replace("= t[2]", "= t[1]")})

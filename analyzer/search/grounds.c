@@ -351,6 +351,16 @@ static SymbolSet tested_on_way(const Model *model, IrValue inst) {
     return symbols;
 }
 
+// A host may pass an address as an integer, and one that is made up points nowhere.
+static bool is_made_up_address(const IrKernel *kernel, const Event *event) {
+    if (event->kind != EVENT_OUT_OF_BOUNDS || event->object != 0 || !event->taint)
+        return false;
+    IrValue pointer = ir_arg(kernel, event->inst, 0);
+    while (kernel->insts[pointer].op == IR_INDEX || kernel->insts[pointer].op == IR_OFFSET)
+        pointer = ir_arg(kernel, pointer, 0);
+    return kernel->insts[pointer].op == IR_BITCAST;
+}
+
 static Grounds find_grounds(Model *model, const Event *event) {
     const IrKernel *kernel = model->kernel;
     Grounds grounds = {place_of(model, event->inst), way_to(model, event->inst), 0, false, false};
@@ -360,6 +370,7 @@ static Grounds find_grounds(Model *model, const Event *event) {
     case EVENT_BAD_INDEX:
         // struct { int count; float rest[1]; } is an old C habit.
         grounds.blames_input = has_unknown_size(model, event->object) ||
+                               is_made_up_address(kernel, event) ||
                                (event->kind == EVENT_BAD_INDEX && event->object_size == 1 &&
                                 kernel->source->language == LANGUAGE_OPENCL) ||
                                (by_data && !forces_overrun(model, event));

@@ -200,6 +200,8 @@ def test_todays_source_is_checked_with_the_recorded_options_and_preamble(kcheck)
     write(kcheck, {"src/spread.cl": mended, ".kcheck.yaml": "recording: app.kcheck\n"})
     assert faults(kcheck, "src") == []
     assert faults(kcheck) == [("out-of-bounds", "src/spread.cl", 5)]
+    unsaved = kcheck.json("-", "--stdin-filename", "src/spread.cl", input=mended.replace("<", "<="))
+    assert [(each["line"], each["launch"]) for each in unsaved["findings"]] == [(6, "recorded")]
     write(kcheck, {"src/spread.cl": mended.replace("int n", "int extra, int n")})
     assert "its parameters have changed" in kcheck("src").stdout + kcheck("src").stderr
 

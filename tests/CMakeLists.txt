@@ -38,3 +38,10 @@ foreach(source IN LISTS e2e_tests)
   list(APPEND python_tests ${name})
 endforeach()
 set_tests_properties(${python_tests} PROPERTIES ENVIRONMENT KCHECK=${PROJECT_BINARY_DIR}/kcheck)
+
+# What a change of compilers is likeliest to break, for trying another system in little time.
+list(TRANSFORM unit_tests REPLACE ".*/(.*)\\.c" "\\1")
+set_tests_properties(${unit_tests} corpus differential test_current_kernels test_more_sources
+                     test_opencl_features test_glsl_features PROPERTIES LABELS core)
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(corpus rewrites proofs PROPERTIES COST 100)

@@ -203,6 +203,9 @@ static bool find_supply(const Tree *tree, const char *path, const char *name, Su
     if (found && !is_hosts) {
         g_autoptr(GArray) kernels = written_kernels(text);
         supply->rank = kernels->len > 0;
+        // A shader with a main cannot come before another.
+        if (kernels->len > 0 && g_str_equal(g_array_index(kernels, WrittenKernel, 0).name, "main"))
+            return false;
     }
     return is_hosts ? supply->value != NULL : found != NULL;
 }
@@ -219,6 +222,23 @@ static unsigned steps_up(const char *from, const char *to) {
 
 static int by_rank(const void *a, const void *b) {
     return (int)((const Supply *)a)->rank - (int)((const Supply *)b)->rank;
+}
+
+// A host may list a file with its macros, as in build("add.comp", {{"TYPE", "float"}}).
+static void add_listed(const Tree *tree, const char *name, const char *user, GArray *supplies) {
+    g_autofree char *file = g_path_get_basename(user);
+    g_autofree char *escaped = g_regex_escape_string(file, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("[\"'/]%s[\"'].*?[\"']@[\"'] *[,:] *[\"']([-\\w.]+)[\"']", escaped);
+    for (guint i = 0; i < tree->paths->len; i++) {
+        const char *path = tree->paths->pdata[i], *text = tree_text(tree, path);
+        Supply supply = {.kind = SUPPLY_OPTION};
+        if (text && strstr(text, file) &&
+            (supply.value = search(text, pattern, name, &supply.line))) {
+            supply.path = g_strdup(path);
+            g_array_append_val(supplies, supply);
+        }
+    }
 }
 
 GArray *tree_find_name(Tree *tree, const char *name, const char *user) {
@@ -238,6 +258,7 @@ GArray *tree_find_name(Tree *tree, const char *name, const char *user) {
             }
         }
     }
+    add_listed(tree, name, user, supplies);
     for (guint i = 0; i < all->len; i++) {
         Supply own = g_array_index(all, Supply, i);
         if (path_is_same(own.path, user))

@@ -19,8 +19,11 @@ PROJECT = {
         #version 450
         layout(local_size_x = 8) in;
         layout(binding = 0) buffer Data { ELEMENT data[]; };
+        layout(binding = 1) buffer More { OTHER more[]; };
         void main() { data[gl_GlobalInvocationID.x] = ELEMENT(1); }
         """,
+    "shaders/whole.comp": "#version 450\n#define ELEMENT int\nvoid main() {}\n",
+    "host/build.py": 'build("three.comp", {"OTHER": "uvec2"})\n',
     "third party/lib/tile.h": "#define TILE 16\n",
     "host/sizes.h": "#include <stddef.h>\n#ifdef BIG\n#define SPAN BIG\n"
                     "#else\n#define SPAN 3\n#endif\n",
@@ -47,18 +50,20 @@ def test_errors_are_summed_up_by_what_is_missing(kcheck):
 def test_init_drafts_what_the_files_need(kcheck):
     write(kcheck, {f"project/{name}": text for name, text in PROJECT.items()})
     done = kcheck("init", "project")
-    assert done.returncode == 0 and "3 of 4 files compile" in done.stdout
+    assert done.returncode == 0 and "4 of 5 files compile" in done.stdout
     draft = (kcheck.folder / "project/.kcheck.yaml").read_text()
     for line in ['"RADIUS=3"  # as in host/main.c:1',
                  '"WIDTH=640"  # as in build/compile_commands.json',
                  '"DEPTH=64"  # GUESS: the host works it out in host/main.c:2',
                  '"WITH_TWO"  # GUESS',
-                 '"ELEMENT=float"  # GUESS', "#   kernels/stuck.cl: line 1"]:
+                 '"ELEMENT=float"  # GUESS', '"OTHER=uvec2"  # as in host/build.py:1',
+                 "#   kernels/stuck.cl: line 1"]:
         assert line in draft
     files = kcheck.json("project")["files"]
     assert {file["path"]: [kernel["name"] for kernel in file["kernels"]] for file in files} == {
         "project/kernels/one [1].cl": ["one"], "project/kernels/two.cl": ["two"],
-        "project/kernels/stuck.cl": [], "project/shaders/three.comp": ["main"]}
+        "project/kernels/stuck.cl": [], "project/shaders/three.comp": ["main"],
+        "project/shaders/whole.comp": ["main"]}
 
 
 def test_init_overwrites_nothing(kcheck):

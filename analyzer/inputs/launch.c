@@ -78,11 +78,12 @@ Launch *launch_new(const IrKernel *kernel) {
     take_required_sizes(launch, kernel);
     for (IrObjectId id = 1; id < kernel->object_count; id++)
         add_view(launch, kernel, id);
-    for (const IrConstant *constant = kernel->constants;
-         constant < kernel->constants + kernel->constant_count; constant++)
+    for (uint32_t i = 0; i < kernel->constant_count; i++) {
+        const IrConstant *constant = &kernel->constants[i];
         if (constant->object)
             launch_set_scalar(launch, constant->object, 0, constant->layout->scalar,
                               constant->bits);
+    }
     // An initialiser that is not a list of plain values leaves its uniform made up.
     const GArray *defaults = kernel->source ? kernel->source->defaults : NULL;
     for (guint i = 0; defaults && i < defaults->len; i++) {

@@ -1,9 +1,14 @@
 // Compiles each entry point of an HLSL compute shader through glslang, and links their modules.
+#include "base/spirv_words.h"
 #include "frontends/glsl_facts.h"
 #include "frontends/languages.h"
 #include "frontends/shader_job.h"
 
 #include <string.h>
+
+enum {
+    COLUMN_BITS = 16,
+};
 
 // The functions that a numthreads attribute stands before.
 static GPtrArray *entry_points(const char *preprocessed) {
@@ -17,20 +22,59 @@ static GPtrArray *entry_points(const char *preprocessed) {
     return names;
 }
 
+// Some versions of the linker renumber everything but the file of an OpLine. So that crosses it in
+// the upper half of the column, as an index into `files`.
+static void stow_files(const Source *source, GPtrArray *files) {
+    g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
+    const uint32_t *end = source->words + source->word_count;
+    for (uint32_t *at = (uint32_t *)source->words + HEADER_WORDS; at < end; at += length_of(at)) {
+        guint index = files->len;
+        if (opcode_of(at) == SpvOpString) {
+            if (!g_ptr_array_find_with_equal_func(files, string_at(at, 2), g_str_equal, &index))
+                g_ptr_array_add(files, (void *)string_at(at, 2));
+            g_hash_table_insert(indices, GUINT_TO_POINTER(at[1]), GUINT_TO_POINTER(index));
+        } else if (opcode_of(at) == SpvOpLine) {
+            at[3] = GPOINTER_TO_UINT(g_hash_table_lookup(indices, GUINT_TO_POINTER(at[1])))
+                        << COLUMN_BITS |
+                    MIN(at[3], UINT16_MAX);
+        }
+    }
+}
+
+static void restore_files(const Source *source, GPtrArray *files) {
+    g_autofree uint32_t *ids = g_new0(uint32_t, files->len + 1);
+    const uint32_t *end = source->words + source->word_count;
+    for (uint32_t *at = (uint32_t *)source->words + HEADER_WORDS; at < end; at += length_of(at)) {
+        guint index = 0;
+        if (opcode_of(at) == SpvOpString &&
+            g_ptr_array_find_with_equal_func(files, string_at(at, 2), g_str_equal, &index)) {
+            ids[index] = at[1];
+        } else if (opcode_of(at) == SpvOpLine) {
+            at[1] = ids[MIN(at[3] >> COLUMN_BITS, files->len)];
+            at[3] &= UINT16_MAX;
+        }
+    }
+}
+
 static void compile_entry_points(ShaderJob *shader, const GPtrArray *names) {
     Source *source = shader->compilation.source;
     g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (guint i = 0; i < names->len; i++) {
         shader->job.hlsl_entry = names->pdata[i];
         source->words = NULL;
         glslang_compile(&shader->job, source, shader->log);
         if (!source->words)
             return;
+        if (names->len > 1)
+            stow_files(source, files);
         g_ptr_array_add(
             modules, g_bytes_new_static(source->words, source->word_count * sizeof *source->words));
     }
     if (modules->len > 1)
         glslang_link(modules, source, shader->log);
+    if (modules->len > 1 && source->words)
+        restore_files(source, files);
 }
 
 Source *hlsl_compile(const FrontendInput *input, GError **error) {

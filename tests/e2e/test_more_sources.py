@@ -50,6 +50,16 @@ def test_hlsl_is_checked_at_its_lines(kcheck, name):
     assert (error["line"], error["missing_name"]) == (8, "GAIN")
 
 
+def test_each_hlsl_entry_point_has_its_lines_and_its_headers(kcheck):
+    entries = "".join(f"[numthreads(8, 1, 1)] void K{i}(uint3 id : SV_DispatchThreadID) {{\n"
+                      f"    {body}; }}\n" for i, body in enumerate(
+                          ["cells[id.x] = 1", "cells[id.x / 2] = id.x", "share(id.x)"]))
+    write(kcheck, {"cells.hlsli": "RWStructuredBuffer<uint> cells;\n"
+                                  "void share(uint i) { cells[0] = i; }\n",
+                   "s.hlsl": '#include "cells.hlsli"\n' + entries})
+    assert faults(kcheck, "s.hlsl") == [("data-race", "cells.hlsli", 2), ("data-race", "s.hlsl", 5)]
+
+
 def test_hlsl_runs(kcheck):
     write(kcheck, {"s.hlsl": HLSL, "pixel.hlsl": "float4 main() : SV_Target { return 1; }"})
     done = kcheck("run", "s.hlsl", "--kernel", "Reverse", "--global-size", "64", "--arg", "gain=2",

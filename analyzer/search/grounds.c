@@ -355,10 +355,25 @@ static SymbolSet tested_on_way(const Model *model, IrValue inst) {
 static bool is_made_up_address(const IrKernel *kernel, const Event *event) {
     if (event->kind != EVENT_OUT_OF_BOUNDS || event->object != 0 || !event->taint)
         return false;
-    IrValue pointer = ir_arg(kernel, event->inst, 0);
-    while (kernel->insts[pointer].op == IR_INDEX || kernel->insts[pointer].op == IR_OFFSET)
-        pointer = ir_arg(kernel, pointer, 0);
-    return kernel->insts[pointer].op == IR_BITCAST;
+    g_autofree bool *is_seen = g_new0(bool, kernel->inst_count);
+    g_autoptr(GArray) pointers = g_array_new(false, false, sizeof(IrValue));
+    g_array_append_val(pointers, event->inst);
+    bool is_from_integer = false;
+    for (guint i = 0; i < pointers->len; i++) {
+        IrValue value = g_array_index(pointers, IrValue, i);
+        const IrInst *inst = &kernel->insts[value];
+        if (inst->op == IR_CONST) // the source's own null
+            return false;
+        is_from_integer |= inst->op == IR_BITCAST;
+        for (uint32_t n = 0; n < inst->arg_count; n++) {
+            IrValue operand = ir_arg(kernel, value, n);
+            if (kernel->insts[operand].type == IR_PTR && !is_seen[operand]) {
+                is_seen[operand] = true;
+                g_array_append_val(pointers, operand);
+            }
+        }
+    }
+    return is_from_integer;
 }
 
 static Grounds find_grounds(Model *model, const Event *event) {
